@@ -1,0 +1,77 @@
+"""Reading text as people save it, and writing files that are never seen half done."""
+
+import codecs
+import os
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from playchain.errors import InputError
+
+MEGABYTE = 1_000_000
+
+# UTF-32's little-endian mark begins with UTF-16's, so it comes first.
+_MARKED_ENCODINGS = (
+    (codecs.BOM_UTF32_LE, "utf-32"),
+    (codecs.BOM_UTF32_BE, "utf-32"),
+    (codecs.BOM_UTF16_LE, "utf-16"),
+    (codecs.BOM_UTF16_BE, "utf-16"),
+)
+
+
+def read_text(path: Path | str, *, limit: int = MEGABYTE) -> str:
+    """The text of a file of at most `limit` bytes."""
+    try:
+        with Path(path).open("rb") as file:
+            data = file.read(limit + 1)
+    except (OSError, ValueError) as error:
+        raise InputError(f"{path}: cannot read it: {describe(error)}.") from None
+    return decode_text(data, str(path), limit=limit)
+
+
+def decode_text(data: bytes, name: str, *, limit: int = MEGABYTE) -> str:
+    """Text in UTF-8, UTF-16, UTF-32 or Windows-1252, with any line endings made plain."""
+    if len(data) > limit:
+        raise InputError(f"{name}: the file is larger than the limit of {limit / MEGABYTE:g} MB.")
+    for encoding in _likely_encodings(data):
+        with suppress(UnicodeDecodeError):
+            text = data.decode(encoding)
+            if "\0" not in text:
+                return text.lstrip("\ufeff").removesuffix("\x1a").replace("\r\n", "\n").replace("\r", "\n")
+    raise InputError(f"{name}: this is not a text file. Save it as UTF-8.")
+
+
+def _likely_encodings(data: bytes) -> list[str]:
+    for mark, encoding in _MARKED_ENCODINGS:
+        if data.startswith(mark):
+            return [encoding]
+    if b"\0" in data[:2] and any(data[:2]):
+        return ["utf-16-le" if data[0] else "utf-16-be"]
+    return ["utf-8", "cp1252"]
+
+
+def describe(error: Exception) -> str:
+    """What the operating system said, without its error number."""
+    text = getattr(error, "strerror", None) or str(error)
+    return text[:1].lower() + text[1:]
+
+
+@contextmanager
+def replacing(path: Path | str) -> Iterator[Path]:
+    """A scratch path to write to, which takes the place of `path` only if the block ends well."""
+    path = Path(path)
+    scratch = path.with_name(f".{path.name}.{uuid.uuid4().hex[:8]}.tmp")
+    try:
+        yield scratch
+        with scratch.open("rb+") as file:
+            os.fsync(file.fileno())
+        scratch.replace(path)
+    finally:
+        with suppress(OSError):
+            scratch.unlink()
+
+
+def write_atomically(path: Path | str, content: str | bytes) -> None:
+    with replacing(path) as scratch:
+        scratch.write_bytes(content.encode() if isinstance(content, str) else content)

@@ -1,0 +1,48 @@
+"""Plain Python functions as machine code: numba compiles them, and a cache keeps the result.
+
+Only `backend` imports numba, and only when the cache has no answer.
+"""
+
+from playchain.native.arrays import PlainArray
+from playchain.native.calls import Callback, CannotCompile, call
+from playchain.native.kernels import Kernel, kernel, report_compiling
+from playchain.native.primitives import (
+    copy_bytes,
+    highest_bit,
+    lowest_bit,
+    mix,
+    popcount,
+    shift_right,
+    struct_at,
+    unchecked,
+    view_as,
+    window,
+    wrapping_add,
+)
+from playchain.native.structs import ArrayOf, Choice, Layout, Member, Struct
+
+__all__ = [
+    "ArrayOf",
+    "Callback",
+    "CannotCompile",
+    "Choice",
+    "Kernel",
+    "Layout",
+    "Member",
+    "PlainArray",
+    "Struct",
+    "call",
+    "copy_bytes",
+    "highest_bit",
+    "kernel",
+    "lowest_bit",
+    "mix",
+    "popcount",
+    "report_compiling",
+    "shift_right",
+    "struct_at",
+    "unchecked",
+    "view_as",
+    "window",
+    "wrapping_add",
+]

@@ -1,0 +1,39 @@
+"""Arrays that behave in Python as they do in compiled code."""
+
+import ctypes
+import math
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+
+class PlainArray(np.ndarray):
+    """An array whose items are Python numbers. NumPy's own wrap around silently and divide by zero."""
+
+    def __getitem__(self, index: Any) -> Any:
+        item = np.ndarray.__getitem__(self, index)
+        return item.item() if isinstance(item, np.generic) else item
+
+    def __iter__(self) -> Iterator[Any]:
+        return iter(self.tolist()) if self.ndim == 1 else np.ndarray.__iter__(self)
+
+    def __array_wrap__(self, array: Any, context: Any = None, return_scalar: bool = False) -> Any:
+        return array.item() if return_scalar else array.view(PlainArray)
+
+    def __repr__(self) -> str:
+        return repr(np.asarray(self))
+
+    def sum(self, *args: Any, **kwargs: Any) -> Any:
+        # NumPy adds floats in pairs and numba adds them in order, which rounds differently.
+        if args or kwargs or self.dtype.kind != "f" or not self.size:
+            return super().sum(*args, **kwargs)
+        return np.add.accumulate(self.ravel())[-1]
+
+
+def array_at(address: int, dtype: str, shape: tuple[int, ...], writable: bool = True) -> PlainArray:
+    """A view of memory that something else keeps alive."""
+    size = math.prod(shape) * np.dtype(dtype).itemsize
+    array = PlainArray(shape, dtype, buffer=(ctypes.c_char * size).from_address(address))
+    array.flags.writeable = writable
+    return array

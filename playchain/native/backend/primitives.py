@@ -1,0 +1,66 @@
+"""The machine form of `native/primitives.py`."""
+
+from collections.abc import Callable
+from typing import Any
+
+from llvmlite import ir
+from numba.core import cgutils, types
+from numba.core.typing.templates import signature
+from numba.extending import models, register_model
+
+from playchain.native.backend.types import INT, Callee
+from playchain.native.primitives import MIX_LAST_SHIFT, MIX_STEPS
+
+_BYTES = ir.IntType(8).as_pointer()
+_NO = ir.IntType(1)(0)
+
+
+def _mix(builder: Any, value: Any) -> Any:
+    for shift, factor in MIX_STEPS:
+        value = builder.mul(builder.xor(value, builder.lshr(value, INT(shift))), INT(factor - (1 << 64)))
+    return builder.xor(value, builder.lshr(value, INT(MIX_LAST_SHIFT)))
+
+
+def _copy_bytes(builder: Any, target: Any, source: Any, size: Any) -> Any:
+    cgutils.raw_memmove(builder, builder.inttoptr(target, _BYTES), builder.inttoptr(source, _BYTES), size, 1)
+    return size
+
+
+_ON_INTEGERS: dict[str, Callable[..., Any]] = {
+    "mix": _mix,
+    "copy_bytes": _copy_bytes,
+    "wrapping_add": lambda builder, first, second: builder.add(first, second),
+    "shift_right": lambda builder, value, places: builder.lshr(value, places),
+    "popcount": lambda builder, value: builder.ctpop(value),
+    "lowest_bit": lambda builder, value: builder.cttz(value, _NO),
+    "highest_bit": lambda builder, value: builder.sub(INT(63), builder.ctlz(value, _NO)),
+}
+
+
+class Primitive(Callee):
+    def get_call_type(self, context: Any, args: Any, kws: Any) -> Any:
+        args = [types.int64 if isinstance(arg, types.Integer) else arg for arg in args]
+        if self.name in ("struct_at", "view_as"):
+            return signature(args[0].struct, *args)
+        if self.name in _ON_INTEGERS:
+            return signature(types.int64, *[types.int64] * len(args))
+        return signature(args[0] if self.name == "window" else types.int64, *args)
+
+    def lower(self, lowering: Any, call_signature: Any, receiver: Any, args: list[Any]) -> Any:
+        builder = lowering.builder
+        if self.name == "struct_at":
+            return builder.inttoptr(args[1], _BYTES)
+        if self.name == "view_as":
+            return args[1]
+        if self.name == "window":
+            whole = lowering.context.make_array(call_signature.return_type)(lowering.context, builder, args[0])
+            start, length = builder.gep(whole.data, [args[1]]), builder.sub(args[2], args[1])
+            return lowering.array_over(call_signature.return_type, start, [length])
+        if self.name == "call":
+            arg_types = call_signature.args[1:]
+            pointer_type = lowering.call_conv.get_function_type(types.int64, arg_types).as_pointer()
+            return lowering.call_function(builder.inttoptr(args[0], pointer_type), types.int64, arg_types, args[1:])
+        return _ON_INTEGERS[self.name](builder, *args)
+
+
+register_model(Primitive)(models.OpaqueModel)

@@ -1,0 +1,114 @@
+"""Each plain function is compiled once for each list of argument types, to an unoptimised LLVM module."""
+
+import inspect
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from functools import cache
+from typing import Any
+
+import llvmlite.binding as llvm
+from numba.core import cgutils, types
+from numba.core.registry import cpu_target
+
+from playchain.native.backend.types import SCALARS, Refusal
+from playchain.native.fingerprint import fingerprint
+
+
+@dataclass(eq=False)
+class Unit:
+    """It also serves numba as the library to lower into."""
+
+    function: Callable[..., Any]
+    symbol: str
+    arg_types: tuple[Any, ...]
+    return_type: Any = None
+    recursive: bool = False
+    modules: list[Any] = field(default_factory=list)
+    callees: list["Unit"] = field(default_factory=list)
+    libraries: list[Any] = field(default_factory=list)
+
+    def create_ir_module(self, name: str) -> Any:
+        return contexts()[1].codegen()._create_empty_module(name)
+
+    def add_ir_module(self, module: Any) -> None:
+        self.modules.append(llvm.parse_assembly(cgutils.normalize_ir_text(str(module))))
+
+    def add_linking_library(self, library: Any) -> None:
+        if library not in self.libraries:
+            self.libraries.append(library)
+
+
+@dataclass
+class Job:
+    """How the entry point at hand is being compiled. numba's lock allows one at a time."""
+
+    checked: bool
+    allocates: bool
+    stack: list[Unit] = field(default_factory=list)
+    failure: tuple[Exception, tuple[Any, ...]] | None = None
+
+
+_finished: dict[str, Unit] = {}
+_jobs: list[Job] = []
+
+
+@cache
+def contexts() -> tuple[Any, Any]:
+    cpu_target.target_context.refresh()
+    return cpu_target.typing_context, cpu_target.target_context
+
+
+@contextmanager
+def working_on(job: Job) -> Iterator[None]:
+    before = set(_finished)
+    _jobs.append(job)
+    try:
+        yield
+    except BaseException:
+        for symbol in set(_finished) - before:  # it may call a function that never finished
+            del _finished[symbol]
+        raise
+    finally:
+        _jobs.pop()
+
+
+def unit_for(function: Callable[..., Any], source_hash: str, arg_types: tuple[Any, ...]) -> Unit:
+    from playchain.native.backend.pipeline import compile_unit
+
+    job = _jobs[-1]
+    symbol = "unit_" + fingerprint(source_hash, [_describe(kind) for kind in arg_types], job.checked, job.allocates)
+    if symbol in _finished:
+        return _finished[symbol]
+    for depth, unit in enumerate(job.stack):
+        if unit.symbol == symbol:
+            for member in job.stack[depth:]:
+                member.recursive = True
+            unit.return_type = _declared_return_type(function)
+            return unit
+    if job.failure:
+        raise Refusal("a function that it calls does not compile")
+    job.stack.append(Unit(function, symbol, arg_types))
+    try:
+        compile_unit(job.stack[-1], job)
+    except Exception as error:
+        job.failure = job.failure or (error, tuple(unit.function for unit in job.stack))
+        raise Refusal("a function that it calls does not compile") from error
+    finally:
+        unit = job.stack.pop()
+    _finished[symbol] = unit
+    return unit
+
+
+def _describe(kind: Any) -> Any:
+    if isinstance(kind, types.BaseNamedTuple):
+        return kind.name, kind.fields, id(kind.instance_class), [_describe(item) for item in kind]
+    return kind.name
+
+
+def _declared_return_type(function: Callable[..., Any]) -> Any:
+    declared = inspect.get_annotations(function).get("return", inspect.Signature.empty)
+    known = {None: types.none, "None": types.none, **SCALARS, **{kind.__name__: SCALARS[kind] for kind in SCALARS}}
+    if declared not in known:
+        raise Refusal(f"{function.__name__}() calls itself, so it needs a return annotation such as -> int")
+    return known[declared]

@@ -1,0 +1,79 @@
+"""Entry points into compiled code."""
+
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from functools import update_wrapper
+from typing import Any, overload
+
+from playchain.native import cache
+from playchain.native.calls import MachineFunction, Spec, spec_of
+from playchain.native.fingerprint import fingerprint
+
+_lock = threading.RLock()
+_by_symbol: dict[str, MachineFunction] = {}
+_listener: ContextVar[Callable[[str], None] | None] = ContextVar("listener", default=None)
+
+
+class Kernel:
+    """A function that runs as machine code, with all the plain functions that it calls.
+
+    It takes numbers, contiguous arrays, records and named tuples of those, and returns a number or None.
+    Checked code fails where Python would: on an index out of range, and where a whole number would wrap around.
+    """
+
+    def __init__(self, function: Callable[..., Any], *, checked: bool = True, label: str = "") -> None:
+        self.py_func, self.checked = function, checked
+        self.label = label or function.__name__.strip("_").replace("_", " ")
+        self._by_specs: dict[tuple[Spec, ...], MachineFunction] = {}
+        update_wrapper(self, function)
+
+    def __call__(self, *args: Any) -> Any:
+        return self.compile(*args)(*args)
+
+    def compile(self, *args: Any) -> MachineFunction:
+        """Make the code for arguments like these, without running it."""
+        return self.compile_for(tuple(map(spec_of, args)))
+
+    def compile_for(self, specs: tuple[Spec, ...]) -> MachineFunction:
+        if specs not in self._by_specs:
+            symbol = "playchain_" + fingerprint(self.py_func, specs, self.checked, cache.toolchain())
+            if symbol not in _by_symbol:
+                self._obtain(symbol, specs)
+            self._by_specs[specs] = _by_symbol[symbol]
+        return self._by_specs[specs]
+
+    def _obtain(self, symbol: str, specs: tuple[Spec, ...]) -> None:
+        code = cache.read(symbol)
+        if code is None and (listener := _listener.get()):
+            listener(self.label)
+        with _lock:
+            if symbol in _by_symbol:
+                return
+            if code is None:
+                from playchain.native.backend.linker import build
+
+                code = build(self.py_func, specs, self.checked, symbol)
+                cache.write(code)
+            _by_symbol[symbol] = MachineFunction(cache.load(code), specs, code.returns)
+
+
+@overload
+def kernel(function: Callable[..., Any], /) -> Kernel: ...
+@overload
+def kernel(*, checked: bool = True) -> Callable[[Callable[..., Any]], Kernel]: ...
+def kernel(function: Callable[..., Any] | None = None, /, *, checked: bool = True) -> Any:
+    if function is None:
+        return lambda decorated: Kernel(decorated, checked=checked)
+    return Kernel(function, checked=checked)
+
+
+@contextmanager
+def report_compiling(listener: Callable[[str], None]) -> Iterator[None]:
+    """Within the block, tell `listener` the label of each kernel that this thread starts to compile."""
+    token = _listener.set(listener)
+    try:
+        yield
+    finally:
+        _listener.reset(token)

@@ -1,0 +1,86 @@
+"""Operations that Python cannot spell for a compiler. `backend/primitives.py` has their machine form."""
+
+import ctypes
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+from playchain.native.structs import Layout, Struct
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+_ALL_BITS, _SIGN_BIT = (1 << 64) - 1, 1 << 63
+MIX_STEPS = ((30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB))
+MIX_LAST_SHIFT = 31
+
+
+def primitive(function: Function) -> Function:
+    vars(function)["primitive"] = True
+    return function
+
+
+def unchecked(function: Function) -> Function:
+    """Compile this function without bounds or overflow checks, whoever calls it. What it calls is not affected."""
+    vars(function)["unchecked"] = True
+    return function
+
+
+@primitive
+def mix(value: int) -> int:
+    """The splitmix64 finaliser: every bit of the result depends on every bit of `value`."""
+    value = int(value) & _ALL_BITS
+    for shift, factor in MIX_STEPS:
+        value = (value ^ value >> shift) * factor & _ALL_BITS
+    return (value ^ value >> MIX_LAST_SHIFT ^ _SIGN_BIT) - _SIGN_BIT
+
+
+@primitive
+def wrapping_add(first: int, second: int) -> int:
+    return (int(first) + int(second) + _SIGN_BIT & _ALL_BITS) - _SIGN_BIT
+
+
+@primitive
+def shift_right(value: int, places: int) -> int:
+    """Shift in zeros, whatever the sign."""
+    return (int(value) & _ALL_BITS) >> places if places else value
+
+
+@primitive
+def popcount(value: int) -> int:
+    return (int(value) & _ALL_BITS).bit_count()
+
+
+@primitive
+def lowest_bit(value: int) -> int:
+    """The place of the lowest set bit, or 64 for none."""
+    return (int(value) & -int(value)).bit_length() - 1 if value else 64
+
+
+@primitive
+def highest_bit(value: int) -> int:
+    """The place of the highest set bit, or -1 for none."""
+    return (int(value) & _ALL_BITS).bit_length() - 1
+
+
+@primitive
+def struct_at(layout: Layout, address: int) -> Any:
+    return layout.at(address)
+
+
+@primitive
+def view_as(layout: Layout, struct: Struct) -> Any:
+    """The same memory under another layout."""
+    views = vars(struct)
+    if layout not in views:
+        views[layout] = layout.at(struct._address)  # type: ignore[index]
+    return views[layout]  # type: ignore[index]
+
+
+@primitive
+def window(array: Any, start: int, stop: int) -> Any:
+    """`array[start:stop]`, for bounds known to be in order and in range."""
+    return array[start:stop]
+
+
+@primitive
+def copy_bytes(target: int, source: int, size: int) -> None:
+    ctypes.memmove(target, source, size)

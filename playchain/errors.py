@@ -16,7 +16,7 @@ class InputError(PlaychainError, ValueError):
     exit_status = 2
 
 
-class BehaviorError(PlaychainError):
+class BehaviorError(InputError):
     """A behavior or a game's rules failed during an episode."""
 
 

@@ -1,16 +1,30 @@
 """The interface of a turn-taking game for two players."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+
+from playchain.games.game import Game, GameType
+from playchain.settings import Global, as_globals
 
 Board = NDArray[np.int8]
 
 # Players, and with DRAW and ONGOING the outcomes of a move.
 FIRST, SECOND = 0, 1
 DRAW, ONGOING = 2, 3
+
+MAX_BOARD_SIZE = 10_000
+MAX_TURNS = 100_000
+
+REWARDS = {
+    "win_reward": Global(1.0, "Reward for winning a board game"),
+    "loss_reward": Global(-1.0, "Reward for losing a board game"),
+    "draw_reward": Global(0.5, "Reward for drawing a board game"),
+    "move_reward": Global(-0.01, "Reward for any other move in a board game"),
+}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -47,6 +61,14 @@ class Rules:
     """`why_illegal(board, player, move)`: the reason to give a person whose move is refused."""
 
     def __post_init__(self) -> None:
+        if not (0 < len(self.start) <= MAX_BOARD_SIZE and 0 < self.moves <= MAX_BOARD_SIZE):
+            raise ValueError(f"a game has from 1 to {MAX_BOARD_SIZE:,} moves, and as many entries on its board")
+        if not all(0 <= entry <= 127 for entry in self.start):
+            raise ValueError("a board holds whole numbers from 0 to 127")
+        if not (0 <= self.max_turns <= MAX_TURNS and 0 <= self.cells <= len(self.start) and self.marks > 1):
+            raise ValueError(f"max_turns is at most {MAX_TURNS:,}, cells at most the board's size, marks at least 2")
+        if len(self.move_names) not in (0, self.moves):
+            raise ValueError(f"move_names needs one name for each of the {self.moves} moves")
         defaults = {
             "cells": len(self.start),
             "max_turns": self.moves,
@@ -58,3 +80,33 @@ class Rules:
 
     def new_board(self) -> Board:
         return np.array(self.start, dtype=np.int8)
+
+
+@dataclass(frozen=True)
+class BoardGame(Game):
+    rules: Rules
+
+    family = "board"
+
+    @property
+    def actions(self) -> tuple[tuple[str, ...], tuple[str, ...]]:
+        return tuple(self.rules.move_names), tuple(self.rules.move_names)
+
+    def moves_as_text(self, moves: Sequence[int], side: int = 0) -> str:
+        return " ".join(self.rules.move_names[move] for move in moves)
+
+
+def board_game(make_rules: Callable[..., Rules] | None = None, *, globals: Mapping[str, Any] | None = None) -> Any:
+    """Declare a board game: a function from the game's own globals, as keywords, to its Rules."""
+    own = as_globals(globals)
+
+    def declare(function: Callable[..., Rules]) -> GameType:
+        def build(name: str, values: Mapping[str, Any]) -> BoardGame:
+            rules = function(**{key: values[key] for key in own})
+            if not isinstance(rules, Rules):
+                raise TypeError(f"{function.__name__}() must return Rules")
+            return BoardGame(name, values, rules)
+
+        return GameType(function.__name__, BoardGame.family, own | REWARDS, build, function.__doc__ or "")
+
+    return declare(make_rules) if make_rules else declare

@@ -4,6 +4,7 @@ import enum
 import hashlib
 import sysconfig
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 from types import CodeType, FunctionType, ModuleType
 from typing import Any
@@ -25,12 +26,25 @@ def is_own_file(file: str) -> bool:
 def plain_function(value: Any) -> FunctionType | None:
     """The function to compile for a value that is called: ours or the user's, also behind a decorator that offers it."""
     if not isinstance(value, FunctionType | ModuleType | type):
-        value = getattr(value, "py_func", None)
+        value = getattr(value, "py_func", None) if callable(value) else None
     return value if isinstance(value, FunctionType) and is_own_file(value.__code__.co_filename) else None
 
 
 def is_own_module(value: Any) -> bool:
     return isinstance(value, ModuleType) and is_own_file(getattr(value, "__file__", None) or "<frozen")
+
+
+def names_used(function: FunctionType) -> set[str]:
+    """The global and attribute names in a function and in the helpers that it can call."""
+    names: set[str] = set()
+    reached = [function]
+    for current in reached:
+        own = set(_names_in(current.__code__))
+        names |= own
+        values = [current.__globals__.get(name) for name in own] + _enclosed(current)
+        values += [vars(module).get(name) for module in values if is_own_module(module) for name in own]
+        reached += [found for found in dict.fromkeys(map(plain_function, values)) if found and found not in reached]
+    return names
 
 
 def fingerprint(*values: Any) -> str:
@@ -83,9 +97,16 @@ def _function_facts(function: FunctionType, seen: dict[Any, int]) -> Iterator[An
         return
     names = tuple(dict.fromkeys(_names_in(function.__code__)))
     referred = [(name, function.__globals__[name]) for name in names if name in function.__globals__]
-    enclosed = [cell.cell_contents for cell in function.__closure__ or ()]
     defaults = (function.__defaults__, list((function.__kwdefaults__ or {}).items()))
-    yield from _facts((function.__code__, referred, enclosed, defaults), seen, names)
+    yield from _facts((function.__code__, referred, _enclosed(function), defaults), seen, names)
+
+
+def _enclosed(function: FunctionType) -> list[Any]:
+    values = []
+    for cell in function.__closure__ or ():
+        with suppress(ValueError):  # not assigned yet
+            values.append(cell.cell_contents)
+    return values
 
 
 def _names_in(code: CodeType) -> Iterator[str]:

@@ -1,0 +1,1 @@
+"""Behaviors, the chains that they form, and the memory of the agents that run them."""

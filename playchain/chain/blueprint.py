@@ -1,0 +1,177 @@
+"""A kind with its globals settled: the bytes of a newborn agent, and the code that runs it."""
+
+import math
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from playchain.chain.kind import STEP_ARGUMENTS, Kind, is_episode_scalar
+from playchain.chain.records import BLUEPRINT, START
+from playchain.errors import InputError
+from playchain.games.game import Game
+from playchain.native import ArrayOf, Callback, Struct, view_as
+from playchain.native.structs import WORD
+
+MAX_AGENT_BYTES = 500_000_000
+
+
+@dataclass(frozen=True, eq=False)
+class Entrant:
+    """A named agent in a simulation, of which there may be many copies."""
+
+    name: str
+    kind: Kind
+    values: Mapping[str, Any]
+    """Its globals."""
+    shapes: Mapping[str, tuple[int, ...]]
+    count: int = 1
+    born_with: Mapping[str, Any] = field(default_factory=dict)
+    """First values for fields and rates, as from a saved table."""
+    twin: bool = False
+    """It shares its lasting arrays with the first entrant: this is how a learner plays itself."""
+
+
+class TooLarge(InputError):
+    def __init__(self, name: str, size: int, settings: list[str]) -> None:
+        super().__init__(
+            f'"{name}" would take {in_bytes(size)} of memory. The limit for one agent is {in_bytes(MAX_AGENT_BYTES)}.'
+        )
+        self.settings = settings
+
+
+class _Watched(dict[str, Any]):
+    """Notes which globals a shape depends on, for an error to name them."""
+
+    used: list[str]
+
+    def __getitem__(self, name: str) -> Any:
+        self.used.append(name)
+        return super().__getitem__(name)
+
+
+def array_shapes(kind: Kind, values: Mapping[str, Any], game: Game) -> dict[str, tuple[int, ...]]:
+    """The shape of each array in the record. Sizes are checked before any memory is taken."""
+    members, watched = kind.layout.members, _Watched(values)
+    shapes = {name: values[name].shape for name in kind.globals if name in members and np.ndim(values[name])}
+    watched.used = []
+    for name, declared in kind.fields.items():
+        if None in declared.lengths:
+            raise InputError(f'no behavior in the chain gives the shape of the field "{name}".')
+        if declared.lengths:
+            shapes[name] = tuple(_length(length, watched, game, name) for length in declared.lengths)
+    sizes = {name: _bytes(kind, name, shape) for name, shape in shapes.items()}
+    if sum(sizes.values()) > MAX_AGENT_BYTES:
+        raise TooLarge(max(sizes, key=sizes.__getitem__), sum(sizes.values()), watched.used)
+    return shapes
+
+
+def in_bytes(size: int) -> str:
+    for power, unit in enumerate(("bytes", "kB", "MB", "GB", "TB", "PB", "EB")):
+        if size < 1000 ** (power + 1):
+            return f"{float(f'{size / 1000**power:.3g}'):g} {unit}"
+    return f"more than 10^{int(math.log10(size))} bytes"
+
+
+def record_size(entrant: Entrant) -> int:
+    return entrant.kind.layout.size + sum(_bytes(entrant.kind, name, shape) for name, shape in entrant.shapes.items())
+
+
+class Blueprint:
+    def __init__(self, entrant: Entrant, game: Game, compiled_step: int | None) -> None:
+        """Without the address of a compiled step, the behaviors run in Python."""
+        self.entrant, self.kind, self.game = entrant, entrant.kind, game
+        self.compiled = compiled_step is not None
+        self.size = record_size(entrant)
+        self.image = np.zeros(self.size // WORD, dtype=np.int64)
+        self.newborn = self.kind.layout.at(self.image.ctypes.data)
+        self._resources: dict[int, dict[str, Any]] = {}
+        self._callback = None if self.compiled else Callback(self._python_step, STEP_ARGUMENTS)
+        episode_at = self.kind.layout.size - WORD * sum(map(is_episode_scalar, self.kind.fields.values()))
+        self.record = BLUEPRINT.new(
+            step=self._callback.address if self._callback else compiled_step,
+            chain=self.kind.packed_chain,
+            passes=self.kind.passes | (START if self.kind.resources else 0),
+            fresh=self.image.ctypes.data,
+            size=self.size,
+            episode_at=episode_at,
+            episode_size=self._place_arrays() - episode_at,
+            rates=len(self.kind.rates),
+        )
+        self.newborn._put("_blueprint", self.record._address)
+        self.newborn._put("_chain", self.kind.packed_chain)
+        for name, value in self._first_values():
+            assign(self.newborn, name, value)
+
+    def view(self, agent: Struct) -> Any:
+        """The agent as its behaviors see it, resources and text included."""
+        me = view_as(self.kind.layout, agent)
+        if "_complete" not in vars(me):
+            values = self.entrant.values
+            vars(me).update({name: values[name] for name in values if name not in self.kind.layout.members})
+            vars(me)["_complete"] = True
+        if self.kind.resources:
+            vars(me).update(self.resources(me))
+        return me
+
+    def resources(self, me: Struct) -> dict[str, Any]:
+        owned = self._resources.setdefault(me._address, {})
+        for name, make in self.kind.resources.items():
+            if name not in owned:
+                owned[name] = make(me, self.game)
+        return owned
+
+    def release(self, address: int | None = None) -> None:
+        """Close the resources of one agent, or of all."""
+        for key in [key for key in self._resources if address in (None, key)]:
+            for resource in self._resources.pop(key).values():
+                if callable(close := getattr(resource, "close", None)):
+                    close()
+
+    def _python_step(self, agent: Struct, seat: Struct, phase: int) -> None:
+        if self.kind.resources:  # so that a failure to make one is laid at its behavior's door
+            seat._running = next(code for code, item in enumerate(self.kind.behaviors, 1) if item.resources)
+        self.view(agent)
+        self.kind.step(agent, seat, phase)
+
+    def _place_arrays(self) -> int:
+        """Episode arrays come first, straight after the episode scalars. Returns where they end."""
+        kind, shapes = self.kind, self.entrant.shapes
+        brief = [name for name in shapes if name in kind.fields and kind.fields[name].lifetime == "episode"]
+        ends = [kind.layout.size]
+        for name in (*brief, *(name for name in shapes if name not in brief)):
+            self.newborn._point(name, self.newborn._address + ends[-1], shapes[name])
+            ends.append(ends[-1] + _bytes(kind, name, shapes[name]))
+        return ends[len(brief)]
+
+    def _first_values(self) -> Iterator[tuple[str, Any]]:
+        values = self.entrant.values
+        yield from ((name, values[name]) for name in self.kind.globals if name in self.kind.layout.members)
+        for name, declared in self.kind.fields.items():
+            if declared.default:
+                yield name, values[declared.default] if isinstance(declared.default, str) else declared.default
+        yield from self.entrant.born_with.items()
+
+
+def assign(me: Struct, name: str, value: Any) -> None:
+    """Set any member from outside. An array is filled in place."""
+    if isinstance(me._layout.members[name].type, ArrayOf):
+        array = getattr(me, name).view()
+        array.flags.writeable = True
+        array[...] = value
+    else:
+        me._put(name, value)
+
+
+def _length(length: Any, values: Mapping[str, Any], game: Game, name: str) -> int:
+    number = length(values, game) if callable(length) else values[length] if isinstance(length, str) else length
+    if not isinstance(number, int | np.integer) or number < 0:
+        raise InputError(f'the shape of the field "{name}" needs whole numbers of 0 or more, not {number!r}.')
+    return int(number)
+
+
+def _bytes(kind: Kind, name: str, shape: tuple[int, ...]) -> int:
+    stored: Any = kind.layout.members[name].type
+    item_size = np.dtype(stored.dtype).itemsize
+    return -(-math.prod(shape) * item_size // WORD) * WORD

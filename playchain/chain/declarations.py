@@ -1,0 +1,181 @@
+"""What a behavior says about itself."""
+
+import inspect
+import keyword
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from contextvars import ContextVar
+from dataclasses import KW_ONLY, dataclass
+from types import FunctionType
+from typing import Any, Literal, overload
+
+from playchain.chain.records import AGENT, PASSES
+from playchain.games.game import Game
+from playchain.games.matrix import TWO_ACTIONS
+from playchain.native.fingerprint import names_used
+from playchain.settings import Global, as_globals
+
+Length = int | str | Callable[[Mapping[str, Any], Game], int] | None
+
+loose_behaviors: dict[tuple[str, str | None], "Behavior"] = {}
+"""Those defined outside any workspace file, as in a notebook cell. The latest of each name and game wins."""
+_collector: ContextVar[list["Behavior"] | None] = ContextVar("collector", default=None)
+
+
+@dataclass(frozen=True)
+class Field:
+    """Something that an agent remembers. Its type is that of its default: a bool, an int or a float."""
+
+    default: bool | int | float | str
+    """Text names the float global that gives the first value."""
+    _: KW_ONLY
+    lifetime: Literal["episode", "agent"] = "episode"
+    shape: Length | tuple[Length, ...] = ()
+    """Makes it an array. Each length is a number, a global's name, a function of (globals, game), or None to
+    take what another behavior in the chain declares."""
+
+    def __post_init__(self) -> None:
+        if type(self.default) not in (bool, int, float, str):
+            raise TypeError(
+                f"a field's default must be a bool, an int or a float, not {self.default!r}. "
+                "For an array use Field(0.0, shape=...), and for any other object use resources="
+            )
+        if self.lifetime not in ("episode", "agent"):
+            raise ValueError(f'lifetime must be "episode" or "agent", not {self.lifetime!r}')
+
+    @property
+    def type(self) -> type:
+        return float if isinstance(self.default, str) else type(self.default)
+
+    @property
+    def lengths(self) -> tuple[Length, ...]:
+        return self.shape if isinstance(self.shape, tuple) else (self.shape,)
+
+
+@dataclass(frozen=True, eq=False)
+class Behavior:
+    function: Any
+    name: str
+    passes: int
+    fields: Mapping[str, Field]
+    globals: Mapping[str, Global]
+    adjusts: tuple[str, ...]
+    attaches: tuple[str, ...]
+    resources: Mapping[str, Callable[[Any, Game], Any]]
+    history: int | None
+    game: str | None
+
+    def __call__(self, me: Any, ctx: Any) -> None:
+        self.function(me, ctx)
+
+    @property
+    def py_func(self) -> Any:
+        """Lets one behavior call another, compiled, as it would any helper."""
+        return self.function
+
+    @property
+    def description(self) -> str:
+        return " ".join((inspect.getdoc(self.function) or "").split("\n\n")[0].split())
+
+    @property
+    def file(self) -> str:
+        return str(self.function.__code__.co_filename)
+
+    @property
+    def line(self) -> int:
+        return int(self.function.__code__.co_firstlineno)
+
+
+@overload
+def behavior(function: Callable[[Any, Any], None], /) -> Behavior: ...
+@overload
+def behavior(
+    *,
+    name: str | None = None,
+    on: str | Iterable[str] = "turn",
+    fields: Mapping[str, Any] | None = None,
+    globals: Mapping[str, Any] | None = None,
+    adjusts: str | Iterable[str] = (),
+    attaches: str | Iterable[str] = (),
+    resources: Mapping[str, Callable[[Any, Any], Any]] | None = None,
+    history: int | None = None,
+    game: str | None = None,
+) -> Callable[[Callable[[Any, Any], None]], Behavior]: ...
+def behavior(function: Any = None, /, **declarations: Any) -> Any:
+    """Declare a function `(me, ctx)` to be a behavior. `docs/behaviors.md` explains each argument."""
+    if function is None:
+        return lambda decorated: _declare(decorated, **declarations)
+    return _declare(function, **declarations)
+
+
+@contextmanager
+def collecting() -> Iterator[list[Behavior]]:
+    """Gather the behaviors that are declared within the block."""
+    found: list[Behavior] = []
+    token = _collector.set(found)
+    try:
+        yield found
+    finally:
+        _collector.reset(token)
+
+
+def _declare(
+    function: Any,
+    name: str | None = None,
+    on: str | Iterable[str] = "turn",
+    fields: Mapping[str, Any] | None = None,
+    globals: Mapping[str, Any] | None = None,
+    adjusts: str | Iterable[str] = (),
+    attaches: str | Iterable[str] = (),
+    resources: Mapping[str, Callable[[Any, Any], Any]] | None = None,
+    history: int | None = None,
+    game: str | None = None,
+) -> Behavior:
+    if not isinstance(function, FunctionType) or len(inspect.signature(function).parameters) != 2:
+        raise TypeError("a behavior is a function of two arguments, (me, ctx)")
+    if not set(_words(on)) <= set(PASSES) or not on:
+        raise ValueError(f"on= takes {', '.join(map(repr, PASSES))} or several of them, not {on!r}")
+    if history is not None and (type(history) is not int or history < 0):
+        raise ValueError(f"history= is a number of rounds, not {history!r}")
+    vars(function)["reports_lines"] = True
+    declared = Behavior(
+        function=function,
+        name=name or function.__name__,
+        passes=sum(PASSES[word] for word in set(_words(on))),
+        fields={key: item if isinstance(item, Field) else Field(item) for key, item in (fields or {}).items()},
+        globals=as_globals(globals),
+        adjusts=_words(adjusts),
+        attaches=_words(attaches),
+        resources=dict(resources or {}),
+        history=history,
+        game=game or (TWO_ACTIONS if {"C", "D"} & names_used(function) else None),
+    )
+    _check_names(declared)
+    if (collector := _collector.get()) is not None:
+        collector.append(declared)
+    else:
+        loose_behaviors[declared.name, game] = declared
+    return declared
+
+
+def _words(given: Any) -> tuple[str, ...]:
+    items = (given,) if isinstance(given, str | Behavior) else given
+    return tuple(item.name if isinstance(item, Behavior) else item for item in items)
+
+
+def _check_names(declared: Behavior) -> None:
+    names = [*declared.fields, *declared.globals, *declared.resources]
+    for name in names:
+        if not isinstance(name, str) or not name.isidentifier() or keyword.iskeyword(name) or name.startswith("_"):
+            raise ValueError(f"{name!r} cannot be a name: use letters, digits and underscores, a letter first")
+        if name in AGENT.public_names():
+            raise ValueError(f'every agent already has "{name}": choose another name')
+        if names.count(name) > 1:
+            raise ValueError(f'"{name}" is declared twice')
+    for name in declared.adjusts:
+        if name not in declared.globals or type(declared.globals[name].default) is not float:
+            raise ValueError(f'adjusts= takes float globals of this behavior, which "{name}" is not')
+    for name, field in declared.fields.items():
+        for source in (field.default, *field.lengths):
+            if isinstance(source, str) and source not in declared.globals:
+                raise ValueError(f'field "{name}" refers to "{source}", which is no global of this behavior')

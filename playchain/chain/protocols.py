@@ -1,0 +1,67 @@
+"""`me` and `ctx` as editors and type checkers see them. `records.py` has what they are at run time."""
+
+from typing import Any, Protocol
+
+import numpy as np
+
+
+class Me(Protocol):
+    """The agent. Its declared fields, globals and resources are attributes too."""
+
+    move: int
+    """Set this on each turn."""
+    meant: int
+    """The agent's previous move, before noise. All three past moves are -1 until there is one."""
+    my_last: int
+    their_last: int
+
+    def random(self) -> float:
+        """A number in [0, 1)."""
+
+    def chance(self, probability: float) -> bool:
+        """True with this probability."""
+
+    def pick(self, count: int) -> int:
+        """One of 0 to `count - 1`, each as likely."""
+
+    def attach(self, name: str, before: str | None = None, after: str | None = None) -> None:
+        """Add a behavior to the chain, from the next pass until the episode ends."""
+
+    def detach(self, name: str) -> None: ...
+
+    def attached(self, name: str) -> bool: ...
+
+    def __getattr__(self, name: str) -> Any: ...
+
+    def __setattr__(self, name: str, value: Any) -> None: ...
+
+
+class Context(Protocol):
+    """The episode as this agent sees it. It is read-only."""
+
+    round: int
+    """How many moves the agent has made."""
+    length: int
+    """Rounds in the match; huge if it ends by chance."""
+    episode: int
+    side: int
+    score: float
+    their_score: float
+    my_moves: np.ndarray
+    their_moves: np.ndarray
+    legal: np.ndarray
+    actions: int
+    """Moves are numbered below this, on either side."""
+    starting: bool
+    ending: bool
+    terminal: bool
+    """The game is truly over. A match that runs out of rounds is not."""
+    payoffs: np.ndarray
+    """The agent's payoff at [own move, other's move]."""
+    their_payoffs: np.ndarray
+    """The other side's payoff at [its move, the agent's move]."""
+    noise: float
+    board: np.ndarray
+    result: int
+    """When terminal: 1 for a win, 0 for a draw, -1 for a loss."""
+    rules: Any

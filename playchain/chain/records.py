@@ -1,0 +1,107 @@
+"""The records that behaviors are handed as `me` and `ctx`, and the engine's writable views of the same memory."""
+
+from typing import Any
+
+from playchain.chain import order
+from playchain.draws import advanced, fraction
+from playchain.games.native_rules import RULES
+from playchain.native import ArrayOf, Layout, Member, struct_at, unchecked, window
+from playchain.native.structs import MemberType, takes_words
+
+START, TURN, END = 1, 2, 4
+PASSES = {"start": START, "turn": TURN, "end": END}
+
+NO_MOVE, RESIGN = -1, -2
+UNLIMITED = 1 << 62
+"""The length of a match that ends by chance, and the depth of a behavior that declares no `history`."""
+
+
+def random(me: Any) -> float:
+    me._stream = advanced(me._stream)
+    return fraction(me._stream)
+
+
+def chance(me: Any, probability: float) -> bool:
+    return random(me) < probability
+
+
+def pick(me: Any, count: int) -> int:
+    return int(random(me) * count)
+
+
+@takes_words
+def attach(me: Any, name: int, before: int = 0, after: int = 0) -> None:
+    me._chain = order.inserted(me._chain, name, before, after)
+
+
+@takes_words
+def detach(me: Any, name: int) -> None:
+    me._chain = order.without(me._chain, name)
+
+
+@takes_words
+def attached(me: Any, name: int) -> bool:
+    return order.place_of(me._chain, name) >= 0
+
+
+PAST_MOVES = ("meant", "my_last", "their_last")
+AGENT = Layout(
+    "agent",
+    dict.fromkeys(("move", *PAST_MOVES, "_stream", "_chain", "_line", "_blueprint"), int),
+    methods={method.__name__: method for method in (random, chance, pick, attach, detach, attached)},
+)
+"""What every agent's record begins with. Its own globals and fields follow."""
+
+BLUEPRINT = Layout(
+    "blueprint", dict.fromkeys(("step", "chain", "passes", "fresh", "size", "episode_at", "episode_size", "rates"), int)
+)
+
+
+@unchecked
+def my_moves(ctx: Any) -> Any:
+    return window(ctx._mine, max(ctx.round - ctx._depth, 0), ctx.round)
+
+
+@unchecked
+def their_moves(ctx: Any) -> Any:
+    return window(ctx._theirs, max(ctx._seen - ctx._depth, 0), ctx._seen)
+
+
+def legal(ctx: Any) -> Any:
+    return window(ctx._legal, 0, ctx._legal_count)
+
+
+def starting(ctx: Any) -> bool:
+    return bool(ctx._phase == START)
+
+
+def ending(ctx: Any) -> bool:
+    return bool(ctx._phase == END)
+
+
+def rules(ctx: Any) -> Any:
+    if not ctx._rules:
+        raise ValueError("only a board game has ctx.rules")
+    return struct_at(RULES, ctx._rules)
+
+
+_SEAT_MEMBERS: dict[str, MemberType] = {
+    **dict.fromkeys(("round", "length", "episode", "side", "actions", "result"), int),
+    **dict.fromkeys(("score", "their_score", "noise", "_seconds"), float),
+    "terminal": bool,
+    "payoffs": ArrayOf("float64", 2),
+    "their_payoffs": ArrayOf("float64", 2),
+    "board": ArrayOf("int8"),
+    **dict.fromkeys(("_mine", "_theirs", "_legal"), ArrayOf("int64")),
+    **dict.fromkeys(("_seen", "_depth", "_legal_count", "_phase", "_rules"), int),
+    **dict.fromkeys(("_step", "_passes", "_running", "_noise_stream", "_individual"), int),
+}
+SEAT = Layout("seat", _SEAT_MEMBERS)
+"""One side's view of an episode, as the engine writes it."""
+
+CONTEXT = Layout(
+    "ctx",
+    {name: Member(kind, writable=False) for name, kind in _SEAT_MEMBERS.items()},
+    properties={getter.__name__: getter for getter in (my_moves, their_moves, legal, starting, ending, rules)},
+    guarded=True,
+)

@@ -1,0 +1,46 @@
+"""What all games have in common."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, ClassVar
+
+from playchain.settings import Global
+
+
+@dataclass(frozen=True)
+class Game:
+    """A game with its globals settled."""
+
+    name: str
+    settings: Mapping[str, Any]
+
+    family: ClassVar[str]
+
+    @property
+    def actions(self) -> tuple[tuple[str, ...], tuple[str, ...]]:
+        """The names of each side's moves."""
+        raise NotImplementedError
+
+    @property
+    def symmetric(self) -> bool:
+        """Is it all the same which side an agent takes?"""
+        return False
+
+    @property
+    def tags(self) -> tuple[str, ...]:
+        """What a behavior may give as its `game=`, most specific first."""
+        return self.name, self.family
+
+    def moves_as_text(self, moves: Sequence[int], side: int = 0) -> str:
+        raise NotImplementedError
+
+
+@dataclass(frozen=True)
+class GameType:
+    """A game as it is declared."""
+
+    name: str
+    family: str
+    globals: Mapping[str, Global]
+    build: Callable[[str, Mapping[str, Any]], Game]
+    description: str = ""

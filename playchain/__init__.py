@@ -1,0 +1,70 @@
+"""Agents as chains of plain Python behaviors, on Mesa, at compiled speed, beside the exact optimum."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from playchain.version import __version__
+
+if TYPE_CHECKING:
+    from playchain.api import match, run, tournament
+    from playchain.chain.declarations import Field, behavior
+    from playchain.chain.protocols import Context, Me
+    from playchain.chain.records import RESIGN
+    from playchain.errors import InputError
+    from playchain.games.board import DRAW, FIRST, ONGOING, SECOND, Rules, board_game
+    from playchain.games.matrix import C, D
+    from playchain.model import Simulation
+    from playchain.schedules import Schedule
+    from playchain.settings import Global
+    from playchain.storage.run_folder import load
+
+__all__ = [
+    "DRAW",
+    "FIRST",
+    "ONGOING",
+    "RESIGN",
+    "SECOND",
+    "C",
+    "Context",
+    "D",
+    "Field",
+    "Global",
+    "InputError",
+    "Me",
+    "Rules",
+    "Schedule",
+    "Simulation",
+    "__version__",
+    "behavior",
+    "board_game",
+    "load",
+    "match",
+    "run",
+    "tournament",
+]
+
+# Each name is imported on first use, so that `playchain --help` waits for none of NumPy, Mesa and numba.
+_HOMES = {
+    "api": ("match", "run", "tournament"),
+    "chain.declarations": ("Field", "behavior"),
+    "chain.protocols": ("Context", "Me"),
+    "chain.records": ("RESIGN",),
+    "errors": ("InputError",),
+    "games.board": ("DRAW", "FIRST", "ONGOING", "SECOND", "Rules", "board_game"),
+    "games.matrix": ("C", "D"),
+    "model": ("Simulation",),
+    "schedules": ("Schedule",),
+    "settings": ("Global",),
+    "storage.run_folder": ("load",),
+}
+
+
+def __getattr__(name: str) -> Any:
+    for module, names in _HOMES.items():
+        if name in names:
+            return getattr(import_module(f"playchain.{module}"), name)
+    raise AttributeError(f"module 'playchain' has no attribute '{name}'")
+
+
+def __dir__() -> list[str]:
+    return list(__all__)

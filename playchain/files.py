@@ -1,11 +1,13 @@
 """Reading text as people save it, and writing files that are never seen half done."""
 
 import codecs
+import json
 import os
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import Any
 
 from playchain.errors import InputError
 
@@ -49,6 +51,41 @@ def _likely_encodings(data: bytes) -> list[str]:
     if b"\0" in data[:2] and any(data[:2]):
         return ["utf-16-le" if data[0] else "utf-16-be"]
     return ["utf-8", "cp1252"]
+
+
+def parse_json(text: str, name: str) -> Any:
+    def without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+        found: dict[str, Any] = {}
+        for key, value in pairs:
+            if key in found:
+                raise InputError(f'{name}: the key "{key[:60]}" appears twice in one object.')
+            found[key] = value
+        return found
+
+    try:
+        return json.loads(text, object_pairs_hook=without_repeats)
+    except json.JSONDecodeError as error:
+        cut_short = error.pos >= len(text.rstrip()) or error.msg.startswith("Unterminated")
+        cause = "the file is cut short" if cut_short else f"this is not valid JSON ({describe(error).split(':')[0]})"
+        raise InputError(f"{name}:{error.lineno}: {cause}.") from None
+    except InputError:
+        raise
+    except (RecursionError, ValueError):
+        raise InputError(f"{name}: the JSON is nested too deeply, or has a number that is too long.") from None
+
+
+def check_format(found: Any, newest: int, name: str) -> None:
+    if type(found) is not int or found < 1:
+        raise InputError(f'{name}: "format" must be a version number, such as {newest}.')
+    if found > newest:
+        raise InputError(f"{name}: it has format {found}, and this playchain reads up to {newest}. Upgrade playchain.")
+
+
+def short_path(path: Path | str) -> str:
+    """A path as messages give it: from the current folder if it lies there."""
+    with suppress(ValueError, OSError):
+        return Path(path).relative_to(Path.cwd()).as_posix()
+    return str(path)
 
 
 def describe(error: Exception) -> str:

@@ -1,8 +1,15 @@
+import io
+import logging
+import sys
 import textwrap
 from pathlib import Path
+from typing import NamedTuple
 
 import pytest
 from hypothesis import Phase, settings
+
+from playchain.chain.declarations import loose_behaviors
+from playchain.cli import main
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, max_examples=50, phases=(Phase.explicit, Phase.generate)
@@ -23,7 +30,8 @@ def reference():
 def folder(tmp_path, monkeypatch):
     """Every test starts in an empty folder, which is then its workspace."""
     monkeypatch.chdir(tmp_path)
-    return tmp_path
+    yield tmp_path
+    loose_behaviors.clear()
 
 
 @pytest.fixture
@@ -37,3 +45,27 @@ def write(folder):
         return path
 
     return write
+
+
+class Outcome(NamedTuple):
+    status: int
+    out: str
+    err: str
+
+
+@pytest.fixture
+def cli(capsys, monkeypatch):
+    """Run a command in this process, as `playchain` would."""
+    logger = logging.getLogger("playchain")
+    monkeypatch.setattr(logger, "handlers", [])
+    monkeypatch.setattr(logger, "propagate", True)
+
+    def cli(*words, typed=""):
+        monkeypatch.setattr(sys, "argv", ["playchain", *map(str, words)])
+        monkeypatch.setattr(sys, "stdin", io.StringIO(typed))
+        capsys.readouterr()
+        with pytest.raises(SystemExit) as stop:
+            main()
+        return Outcome(stop.value.code or 0, *capsys.readouterr())
+
+    return cli

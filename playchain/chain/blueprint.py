@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -115,6 +115,16 @@ class Blueprint:
             vars(me).update(self.resources(me))
         return me
 
+    def change_values(self, values: Mapping[str, Any]) -> dict[str, Any]:
+        """Take new values for globals that size no array. Returns those in the record that have changed."""
+        old = self.entrant.values
+        changed = {name: values[name] for name in old if name in values and not np.array_equal(old[name], values[name])}
+        self.entrant = replace(self.entrant, values={**old, **changed})
+        changed = {name: value for name, value in changed.items() if name in self.kind.layout.members}
+        for name, value in changed.items():
+            assign(self.newborn, name, value)
+        return changed
+
     def resources(self, me: Struct) -> dict[str, Any]:
         owned = self._resources.setdefault(me._address, {})
         for name, make in self.kind.resources.items():
@@ -150,8 +160,13 @@ class Blueprint:
         yield from ((name, values[name]) for name in self.kind.globals if name in self.kind.layout.members)
         for name, declared in self.kind.fields.items():
             if declared.default:
-                yield name, values[declared.default] if isinstance(declared.default, str) else declared.default
+                yield name, first_value(self.entrant, name)
         yield from self.entrant.born_with.items()
+
+
+def first_value(entrant: Entrant, name: str) -> Any:
+    default = entrant.kind.fields[name].default
+    return entrant.values[default] if isinstance(default, str) else default
 
 
 def assign(me: Struct, name: str, value: Any) -> None:

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import KW_ONLY, dataclass
+from functools import cached_property
 from types import FunctionType
 from typing import Any, Literal, overload
 
@@ -76,6 +77,10 @@ class Behavior:
     @property
     def description(self) -> str:
         return " ".join((inspect.getdoc(self.function) or "").split("\n\n")[0].split())
+
+    @cached_property
+    def sets_a_move(self) -> bool:
+        return "move" in names_used(self.function)
 
     @property
     def file(self) -> str:

@@ -12,7 +12,7 @@ from playchain.chain.declarations import Behavior, Field
 from playchain.chain.records import AGENT, CONTEXT, PAST_MOVES, SEAT, UNLIMITED
 from playchain.errors import InputError
 from playchain.native import ArrayOf, CannotCompile, Choice, Kernel, Layout, Member, unchecked, view_as
-from playchain.native.fingerprint import names_used
+from playchain.native.fingerprint import fingerprint
 from playchain.native.structs import MemberType
 from playchain.settings import Global
 
@@ -62,7 +62,12 @@ class Kind:
 
     @property
     def sets_a_move(self) -> bool:
-        return any("move" in names_used(item.function) for item in self.behaviors)
+        return any(item.sets_a_move for item in self.behaviors)
+
+    @cached_property
+    def signature(self) -> str:
+        """Changes whenever the chain's code or record does."""
+        return fingerprint(self.step, self.packed_chain)
 
     def names(self, chain: int) -> list[str]:
         return [self.behaviors[code - 1].name for code in order.unpacked(chain)]

@@ -94,7 +94,7 @@ _SEAT_MEMBERS: dict[str, MemberType] = {
     "board": ArrayOf("int8"),
     **dict.fromkeys(("_mine", "_theirs", "_legal"), ArrayOf("int64")),
     **dict.fromkeys(("_seen", "_depth", "_legal_count", "_phase", "_rules"), int),
-    **dict.fromkeys(("_step", "_passes", "_running", "_noise_stream", "_individual"), int),
+    **dict.fromkeys(("_step", "_passes", "_running", "_noise_stream", "_individual", "_rates_out"), int),
 }
 SEAT = Layout("seat", _SEAT_MEMBERS)
 """One side's view of an episode, as the engine writes it."""

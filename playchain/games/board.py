@@ -92,6 +92,10 @@ class BoardGame(Game):
     def actions(self) -> tuple[tuple[str, ...], tuple[str, ...]]:
         return tuple(self.rules.move_names), tuple(self.rules.move_names)
 
+    @property
+    def players(self) -> tuple[str, str]:
+        return self.rules.players
+
     def moves_as_text(self, moves: Sequence[int], side: int = 0) -> str:
         return " ".join(self.rules.move_names[move] for move in moves)
 

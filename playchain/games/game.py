@@ -22,6 +22,10 @@ class Game:
         raise NotImplementedError
 
     @property
+    def players(self) -> tuple[str, str]:
+        return "first", "second"
+
+    @property
     def symmetric(self) -> bool:
         """Is it all the same which side an agent takes?"""
         return False

@@ -5,8 +5,9 @@ A board is size * size cells, row by row from a1 (0 empty, 1 first, 2 second), a
 """
 
 from playchain.errors import InputError, suggest
-from playchain.games.board import FIRST, ONGOING, SECOND, Board, Rules
+from playchain.games.board import FIRST, ONGOING, SECOND, Board, Rules, board_game
 from playchain.native import mix, shift_right
+from playchain.settings import Global
 
 MIN_SIZE, MAX_SIZE = 2, 19
 OPENING_RULES = ("no_centre", "swap", "free")
@@ -150,3 +151,14 @@ def hex_rules(size: int, opening_rule: str) -> Rules:
         show=show,
         why_illegal=why_illegal,
     )
+
+
+@board_game(
+    globals={
+        "size": Global(11, "Cells along each side of the Hex board", min=MIN_SIZE, max=MAX_SIZE),
+        "opening_rule": Global("no_centre", "What offsets the first player's advantage in Hex", choices=OPENING_RULES),
+    }
+)
+def hex(size: int, opening_rule: str) -> Rules:
+    """Join your two sides of a rhombus of hexagons."""
+    return hex_rules(size, opening_rule)

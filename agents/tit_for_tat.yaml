@@ -1,0 +1,1 @@
+chain: [tit_for_tat]

@@ -1,0 +1,1 @@
+chain: [win_stay_lose_shift]

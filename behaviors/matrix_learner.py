@@ -1,0 +1,55 @@
+"""The learner's two steps that know about matrix games, such as the prisoner's dilemma."""
+
+from _learning import REWARD_FIELDS, TABLE_GLOBALS
+
+from playchain import Context, Global, Me, behavior
+
+HISTORY_GLOBALS = {
+    "lookback": Global(2, "Rounds that make a learner's state: with two actions it has 4 ^ lookback states", min=0),
+    "warm_up": Global(
+        "random", "A learner's moves before there is enough history", choices=("random", "cooperate", "learned")
+    ),
+}
+
+
+@behavior(game="matrix", on=("turn", "end"), fields=REWARD_FIELDS, globals={**HISTORY_GLOBALS, **TABLE_GLOBALS})
+def reward(me: Me, ctx: Context) -> None:
+    """Score the previous round, and make the next state from the last `lookback` rounds."""
+    if ctx.round > 0:
+        me.reward = ctx.payoffs[me.my_last, me.their_last]
+    if ctx.round >= me.lookback:
+        me.next_q_state = last_rounds(ctx, me.lookback)
+    elif me.warm_up == "learned":
+        # The short histories are numbered after the full ones, shortest first.
+        outcomes = ctx.actions * ctx.actions
+        shorter = (outcomes**ctx.round - 1) // (outcomes - 1)
+        me.next_q_state = outcomes**me.lookback + shorter + last_rounds(ctx, ctx.round)
+
+
+def last_rounds(ctx: Context, count: int) -> int:
+    mine, theirs, state = ctx.my_moves, ctx.their_moves, 0
+    for turn in range(ctx.round - count, ctx.round):
+        state = (state * ctx.actions + mine[turn]) * ctx.actions + theirs[turn]
+    return state
+
+
+@behavior(
+    game="matrix",
+    on=("start", "turn"),
+    fields={"action": 0},
+    globals=HISTORY_GLOBALS,
+    attaches=("update_q", "action", "control"),
+)
+def strategy_q(me: Me, ctx: Context) -> None:
+    """Warm up until there is enough history, then attach the library steps and play the actions that they pick."""
+    warm_up_rounds = 0 if me.warm_up == "learned" else me.lookback
+    if not ctx.starting:
+        if ctx.round >= warm_up_rounds:
+            me.move = me.action
+            return
+        me.move = 0 if me.warm_up == "cooperate" else me.pick(len(ctx.legal))
+    next_round = 0 if ctx.starting else ctx.round + 1
+    if next_round == warm_up_rounds:
+        me.attach("update_q", after="reward")
+        me.attach("action", after="update_q")
+        me.attach("control")

@@ -1,0 +1,36 @@
+"""What the benchmarks share. Each figure is a ratio to a peer measured in the same run."""
+
+import time
+from collections.abc import Callable
+from typing import NamedTuple
+
+
+class Figure(NamedTuple):
+    what: str
+    ours: str
+    peer: str = ""
+    ratio: str = ""
+    target: str = ""
+
+
+def best_seconds(work: Callable[[], object], repeats: int = 3, clock: Callable[[], float] = time.process_time) -> float:
+    """The quickest of a few runs. Processor time is the default, because other programs disturb it least."""
+    times = []
+    for _ in range(repeats):
+        began = clock()
+        work()
+        times.append(clock() - began)
+    return min(times)
+
+
+def compared(what: str, unit: str, ours: float, peer_name: str, peer: float, target: str = "") -> Figure:
+    """Two rates, in `unit` a second."""
+    ratio = ours / peer
+    times = f"{ratio:,.0f}x" if ratio >= 20 else f"{ratio:.2f}x"
+    return Figure(what, f"{ours:,.0f} {unit}/s", f"{peer_name}: {peer:,.0f}", times, target)
+
+
+def show(figures: list[Figure]) -> None:
+    """As a Markdown table."""
+    for row in (("What", "playchain", "Beside", "Ratio", "Target"), ("---",) * 5, *figures):
+        print("| " + " | ".join(row) + " |", flush=True)

@@ -1,0 +1,100 @@
+"""The look that all plots share. They are made without pyplot, so they need no screen and leak no windows."""
+
+import io
+import warnings
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.figure import Figure
+from matplotlib.ticker import FuncFormatter, MaxNLocator
+
+from playchain.analysis.curves import Curves, rolling_mean
+from playchain.files import replacing
+
+# Okabe and Ito's colours, which people with any common colour blindness can tell apart.
+COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000", "#999999")
+INK = "#333333"
+DOTS_PER_INCH = 150
+_ROLLING_SHARE = 40
+
+
+class Plot(Figure):
+    def _repr_png_(self) -> bytes:
+        """Lets a notebook show it."""
+        image = io.BytesIO()
+        self.savefig(image, format="png", dpi=100)
+        return image.getvalue()
+
+
+def colour(index: int) -> str:
+    return COLOURS[index % len(COLOURS)]
+
+
+def literal(text: str) -> str:
+    """A user's text, safe from being read as mathematics or as a hidden legend entry."""
+    return (" " if text.startswith("_") else "") + text.replace("$", r"\$")
+
+
+def new_figure(width: float = 8, height: float = 4.5) -> Plot:
+    figure = Plot(figsize=(width, height), layout="constrained")
+    FigureCanvasAgg(figure)
+    return figure
+
+
+def new_axes(figure: Figure, title: str, x: str, y: str, *position: int) -> Any:
+    axes = figure.add_subplot(*position)
+    axes.set_title(literal(title), loc="left", fontweight="bold", color=INK)
+    axes.set(xlabel=literal(x), ylabel=literal(y), axisbelow=True)
+    axes.spines[["top", "right"]].set_visible(False)
+    axes.grid(color="#E5E5E5", linewidth=0.8)
+    return axes
+
+
+def count_along_x(axes: Any) -> None:
+    axes.xaxis.set_major_locator(MaxNLocator(6, integer=True, steps=[1, 2, 2.5, 5, 10]))
+    axes.xaxis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:,.0f}"))
+
+
+def draw_curve(axes: Any, curves: Curves, measure: str, agent: int, label: str, shade: str, scale: float = 1.0) -> None:
+    """A rolling mean, over the confidence band if there are repetitions, and over the raw points if not."""
+    along = curves.along[measure]
+    mean, margin = along.mean[agent] * scale, along.margin[agent] * scale
+    window = max(len(mean) // _ROLLING_SHARE, 1)
+    smooth, present = rolling_mean(mean, window), ~np.isnan(mean)
+    if not np.isnan(margin).all():
+        spread = rolling_mean(margin, window)
+        axes.fill_between(curves.x, smooth - spread, smooth + spread, color=shade, alpha=0.2, linewidth=0)
+    elif window > 1:
+        axes.plot(curves.x[present], mean[present], color=shade, alpha=0.22, linewidth=0.7)
+    marker = "o" if present.sum() < 3 else None
+    axes.plot(curves.x[present], smooth[present], color=shade, linewidth=2, label=literal(label), marker=marker)
+
+
+def smoothing_note(curves: Curves, repetitions: int) -> str:
+    steps = max(len(curves.x) // _ROLLING_SHARE, 1) * curves.width
+    parts = [f"rolling mean of {steps:,}"] * (steps > 1) + [f"95% band over {repetitions:,} repetitions"] * (
+        repetitions > 1
+    )
+    return f" ({'; '.join(parts)})" if parts else ""
+
+
+def draw_limit(axes: Any, value: float, label: str) -> None:
+    axes.axhline(value, color=INK, linestyle="--", linewidth=1.2, label=literal(label))
+
+
+def add_legend(figure: Figure, axes: Any = None, columns: int = 3) -> None:
+    handles, labels = (axes or figure.axes[0]).get_legend_handles_labels()
+    figure.legend(handles, labels, loc="outside lower center", ncols=min(len(labels), columns) or 1, frameon=False)
+
+
+def save_figure(figure: Figure, path: Path, formats: Sequence[str] = ("png",)) -> list[Path]:
+    """`path` has no ending yet."""
+    written = [path.with_name(f"{path.name}.{ending}") for ending in formats]
+    for target, ending in zip(written, formats, strict=True):
+        with replacing(target) as scratch, warnings.catch_warnings():
+            warnings.filterwarnings("ignore", "Glyph .* missing from font")
+            figure.savefig(scratch, format=ending, dpi=DOTS_PER_INCH)
+    return written

@@ -1,0 +1,54 @@
+"""95% confidence intervals."""
+
+from typing import Any
+
+import numpy as np
+
+_NORMAL_QUANTILE = 1.959963984540054
+
+
+def student_margin(variance: Any, count: Any) -> Any:
+    """Half the width of the interval of a mean, from the sample variance. NaN for fewer than two samples."""
+    if np.all(np.asarray(count) < 2):
+        return np.full(np.shape(variance), np.nan)
+    from scipy.special import stdtrit
+
+    samples = np.where(np.asarray(count) < 2, np.nan, count)
+    return stdtrit(samples - 1, 0.975) * np.sqrt(variance / samples)
+
+
+def mean_and_margin(samples: np.ndarray) -> tuple[Any, Any]:
+    """Over the first axis, which is the repetitions."""
+    count = len(samples)
+    variance = samples.var(axis=0, ddof=1) if count > 1 else np.zeros(samples.shape[1:])
+    return samples.mean(axis=0), student_margin(variance, count)
+
+
+def wilson(successes: Any, trials: Any) -> tuple[Any, Any]:
+    """The ends of the interval of a rate."""
+    square, rate = _NORMAL_QUANTILE**2, successes / trials
+    centre = (rate + square / (2 * trials)) / (1 + square / trials)
+    margin = np.sqrt(square * (rate * (1 - rate) / trials + square / (4 * trials**2))) / (1 + square / trials)
+    return np.maximum(centre - margin, 0.0), np.minimum(centre + margin, 1.0)
+
+
+class RunningMean:
+    """Welford's method over arrays, one repetition at a time. NaN is a missing value."""
+
+    def __init__(self, shape: Any) -> None:
+        self.count, self._mean, self._squares = np.zeros(shape), np.zeros(shape), np.zeros(shape)
+
+    def add(self, sample: np.ndarray) -> None:
+        present = ~np.isnan(sample)
+        self.count += present
+        step = np.where(present, sample - self._mean, 0.0)
+        self._mean += step / np.maximum(self.count, 1)
+        self._squares += step * np.where(present, sample - self._mean, 0.0)
+
+    @property
+    def mean(self) -> np.ndarray:
+        return np.where(self.count > 0, self._mean, np.nan)
+
+    @property
+    def margin(self) -> np.ndarray:
+        return np.asarray(student_margin(self._squares / np.maximum(self.count - 1, 1), self.count))

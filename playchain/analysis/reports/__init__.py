@@ -1,0 +1,25 @@
+"""One report for each kind of run: its summary, metrics, derived tables and plots."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+from playchain.analysis.reports.report import Report, TextTable
+
+if TYPE_CHECKING:
+    from playchain.analysis.results import Results
+
+__all__ = ["Report", "TextTable", "report_for"]
+
+# By schedule and family of game; None is any family. Each module is imported only when its report is needed.
+_REPORTS: dict[tuple[str, str | None], str] = {
+    ("duel", "matrix"): "matrix_duel.MatrixDuelReport",
+}
+_FOR_ANY_SCHEDULE = "episodes.EpisodesReport"
+
+
+def report_for(results: "Results") -> Report:
+    schedule, family = results.info["simulation"]["schedule"], results.info["game"]["family"]
+    path = _REPORTS.get((schedule, family)) or _REPORTS.get((schedule, None), _FOR_ANY_SCHEDULE)
+    module, _, name = path.rpartition(".")
+    report: Report = getattr(import_module(f"{__name__}.{module}"), name)(results)
+    return report

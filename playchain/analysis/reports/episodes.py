@@ -1,0 +1,83 @@
+"""The report on any schedule that records episodes, such as a user's own: reward along the run, by agent."""
+
+from functools import cached_property
+from operator import itemgetter
+from typing import Any
+
+import numpy as np
+
+from playchain.analysis.curves import Curves, Measure
+from playchain.analysis.reports.report import Plots, Report, TextTable, counted, with_margin
+
+MAX_CURVES = 8
+
+
+class EpisodesReport(Report):
+    source_columns: tuple[str, ...] = ("reward",)
+    """Those that the measures read."""
+
+    def measures(self) -> dict[str, Measure]:
+        return {name: itemgetter(name) for name in self.source_columns}
+
+    @property
+    def steps(self) -> int:
+        """Fewer than planned if the run was stopped in its first repetition."""
+        return int(self.info.get("steps_done") or self.info["steps"])
+
+    @cached_property
+    def curves(self) -> Curves:
+        batches = self.results.batches("episodes", ("repetition", "episode", "agent", *self.source_columns))
+        return Curves(batches, self.names, self.steps, self.measures())
+
+    @property
+    def repetitions(self) -> int:
+        return int(self.curves.overall["reward"].count.max())
+
+    def metrics(self) -> dict[str, float]:
+        curves = self.curves
+        metrics = {"mean_reward": float(curves.totals["reward"].sum() / max(curves.totals["episodes"].sum(), 1))}
+        return metrics | {
+            f"mean_reward.{name}": float(mean)
+            for name, mean in zip(self.names, curves.overall["reward"].mean, strict=True)
+        }
+
+    def sections(self) -> list[str | TextTable]:
+        if "episodes" not in self.results.table_names:
+            return [f"{self.info['name']}: recorded {', '.join(self.results.table_names) or 'no table'}."]
+        return [
+            f"{self.info['name']}: {counted(self.steps, 'step')} of {self.info['game']['name']}.",
+            self.reward_table("step"),
+        ]
+
+    def reward_table(self, unit: str, more: dict[str, list[str]] | None = None) -> TextTable:
+        overall, final = self.curves.overall["reward"], self.curves.final["reward"]
+        columns = {
+            "agent": self.names,
+            "whole run": list(map(with_margin, overall.mean, overall.margin)),
+            f"last {counted(self.curves.final_steps, unit)}": list(map(with_margin, final.mean, final.margin)),
+            **(more or {}),
+        }
+        title = "Reward per episode" + (
+            f", with 95% intervals over {self.repetitions:,} repetitions" * (self.repetitions > 1)
+        )
+        return TextTable(title, list(columns), list(zip(*columns.values(), strict=True)))
+
+    def plots(self) -> Plots:
+        return {"reward_per_episode": self.plot_rewards} if "episodes" in self.results.table_names else {}
+
+    def plot_rewards(self) -> Any:
+        from playchain.analysis import figures
+
+        figure = figures.new_figure()
+        note = figures.smoothing_note(self.curves, self.repetitions)
+        axes = figures.new_axes(figure, "Reward per Episode", f"Episode{note}", "Reward")
+        best_first = np.argsort(-np.nan_to_num(self.curves.overall["reward"].mean, nan=-np.inf), kind="stable")
+        for place, agent in enumerate(sorted(best_first[:MAX_CURVES])):
+            figures.draw_curve(axes, self.curves, "reward", agent, self.names[agent], figures.colour(place))
+        self.draw_limits(axes)
+        figures.count_along_x(axes)
+        figures.add_legend(figure)
+        return figure
+
+    def draw_limits(self, axes: Any) -> None:
+        """Draw the best possible reward, where it is known."""

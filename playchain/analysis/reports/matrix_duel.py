@@ -1,0 +1,163 @@
+"""The report on a duel in a matrix game."""
+
+from collections import Counter
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from playchain.analysis.curves import Curves
+from playchain.analysis.intervals import wilson
+from playchain.analysis.reports.episodes import EpisodesReport
+from playchain.analysis.reports.report import Plots, TextTable, counted
+from playchain.learning.q_table import QTable
+from playchain.workspace.plan import Plan
+
+MAX_POLICY_ROWS = 64
+
+
+class MatrixDuelReport(EpisodesReport):
+    @property
+    def two_actions(self) -> bool:
+        return all(len(names) == 2 for names in self.info["game"]["actions"])
+
+    @property
+    def rates(self) -> list[str]:
+        return list(self.info["agents"][0]["rates"])
+
+    @property
+    def source_columns(self) -> tuple[str, ...]:  # type: ignore[override]
+        return ("reward", "opponent_reward", *["cooperation_rate"] * self.two_actions, *self.rates)
+
+    def find(self, plan: Plan) -> dict[str, Any]:
+        return {"learners": {name: _policy_facts(table) for name, table in self.results.q_tables.items()}}
+
+    def metrics(self) -> dict[str, float]:
+        """Of the first agent."""
+        overall, final = self.curves.overall, self.curves.final
+        metrics = {
+            "mean_reward": overall["reward"],
+            "final_reward": final["reward"],
+            "opponent_mean_reward": overall["opponent_reward"],
+        }
+        if self.two_actions:
+            metrics |= {
+                "cooperation_rate": overall["cooperation_rate"],
+                "final_cooperation_rate": final["cooperation_rate"],
+            }
+        return {name: float(running.mean[0]) for name, running in metrics.items()}
+
+    def sections(self) -> list[str | TextTable]:
+        ending, length = self.settings["end_probability"], self.settings["episode_length"]
+        rounds = f"{1 / ending:,.0f} rounds on average" if ending else counted(length, "round")
+        heading = f"{self.names[0]} against {', '.join(self.names[1:])}: {counted(self.steps, 'episode')} of {rounds}."
+        more = {}
+        if self.two_actions:
+            shares = self.curves.final["cooperation_rate"].mean
+            more[f"playing {self._first_move} by then"] = [
+                "-" if np.isnan(share) else f"{share:.0%}" for share in shares
+            ]
+        sections: list[str | TextTable] = [heading, self.reward_table("episode", more)]
+        sections += [self._policy(name, facts) for name, facts in self.results.findings.get("learners", {}).items()]
+        return sections + ([self._endings()] if "endings" in self.results.table_names else [])
+
+    def plots(self) -> Plots:
+        if "windows" in self.results.table_names:
+            return {"reward_per_round": self.plot_windows, "reward_per_episode": self.plot_rewards}
+        return super().plots() | ({"cooperation": self.plot_cooperation} if self.two_actions else {})
+
+    def plot_cooperation(self) -> Any:
+        from playchain.analysis import figures
+
+        figure = figures.new_figure()
+        note = figures.smoothing_note(self.curves, self.repetitions)
+        axes = figures.new_axes(figure, "Cooperation", f"Episode{note}", f"Share of moves that are {self._first_move}")
+        for agent, name in enumerate(self.names[:8]):
+            figures.draw_curve(axes, self.curves, "cooperation_rate", agent, name, figures.colour(agent))
+        if "epsilon" in self.rates:
+            axes.plot(self.curves.x, self.curves.along["epsilon"].mean[0], ":", color=figures.INK, label="epsilon")
+        axes.set_ylim(-0.02, 1.02)
+        figures.count_along_x(axes)
+        figures.add_legend(figure)
+        return figure
+
+    def plot_windows(self) -> Any:
+        from playchain.analysis import figures
+
+        figure, curves = figures.new_figure(), self._windows
+        note = figures.smoothing_note(curves, self.repetitions)
+        axes = figures.new_axes(figure, "Reward per Round", f"Round of the match{note}", "Reward")
+        for agent, name in enumerate(self.names[:2]):
+            figures.draw_curve(axes, curves, "reward", agent, name, figures.colour(agent))
+        figures.count_along_x(axes)
+        figures.add_legend(figure)
+        return figure
+
+    @property
+    def _first_move(self) -> str:
+        return str(self.info["game"]["actions"][0][0])
+
+    @cached_property
+    def _windows(self) -> Curves:
+        table = self.results.columns("windows")
+        length = int((table["round"] + table["rounds"]).max())
+        starts, numbers = np.unique(table["round"], return_inverse=True)
+        curves = Curves(
+            [{**table, "episode": numbers}], self.names, len(starts), {"reward": lambda rows: rows["reward"]}
+        )
+        curves.x, curves.width = (
+            np.interp(curves.x, np.arange(len(starts)), starts),
+            curves.width * max(length // len(starts), 1),
+        )
+        return curves
+
+    def _policy(self, name: str, facts: dict[str, Any]) -> TextTable:
+        which = " in the first repetition" if self.repetitions > 1 else ""
+        title = f"What {name} learned{which}. Its table has {counted(facts['states'], 'state')}, and it met {facts['met']:,}."
+        if facts["lookback"]:
+            title += "\nA state is the last rounds, oldest first, each with its own move first."
+        rows = [
+            [f"{_situation(state)} play {row['play']}", *(f"{value:,.2f}" for value in row["values"])]
+            for state, row in facts["policy"].items()
+        ]
+        if (more := facts["met"] - len(rows)) > 0:
+            rows.append([f"and {more:,} more, in q_tables/", *[""] * len(facts["actions"])])
+        return TextTable(title, ["policy", *(f"Q({action})" for action in facts["actions"])], rows)
+
+    def _endings(self) -> TextTable:
+        endings = Counter(self.results.columns("endings")["ending"].tolist())
+        total = endings.total()
+        usual = (
+            ("mutual cooperation", "mutual defection", "a cycle")
+            if self.info["game"]["actions"][0] == ["c", "d"]
+            else ()
+        )
+        rows = []
+        for ending in dict.fromkeys((*usual, *endings)):
+            low, high = wilson(endings[ending], total)
+            rows.append([ending, f"{endings[ending]:,}", f"{endings[ending] / total:.0%} ({low:.0%} to {high:.0%})"])
+        return TextTable(
+            "How the repetitions end, once the learners stop exploring", ["ending", "count", "share"], rows
+        )
+
+
+def _situation(state: str) -> str:
+    return {"start": "at the start", "any": "always"}.get(state, f"after {state}")
+
+
+def _policy_facts(table: QTable) -> dict[str, Any]:
+    space: Any = table.space
+    policy = {
+        space.name(state): {
+            "play": " or ".join(space.actions[action] for action in table.best_actions(state)),
+            "values": table.values[state].tolist(),
+        }
+        for state in np.flatnonzero(table.met)[:MAX_POLICY_ROWS].tolist()
+    }
+    return {
+        "states": space.count,
+        "met": table.size,
+        "lookback": space.lookback,
+        "actions": list(space.actions),
+        "policy": policy,
+    }

@@ -1,0 +1,78 @@
+"""The interface of a report, and plain text for its summary."""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+from playchain.workspace.plan import Plan
+
+if TYPE_CHECKING:
+    import pandas as pd
+    from matplotlib.figure import Figure
+
+    from playchain.analysis.results import Results
+
+Plots = dict[str, Callable[[], "Figure"]]
+Frames = dict[str, Callable[[], "pd.DataFrame"]]
+
+
+@dataclass(frozen=True)
+class TextTable:
+    title: str
+    header: Sequence[str]
+    rows: Sequence[Sequence[str]]
+    left: int = 1
+    """This many columns hold text, and are set to the left. The rest hold numbers."""
+
+    def __str__(self) -> str:
+        widths = [max(map(len, column)) for column in zip(self.header, *self.rows, strict=True)]
+
+        def line(cells: Sequence[str]) -> str:
+            padded = [
+                cell.ljust(width) if place < self.left else cell.rjust(width)
+                for place, (cell, width) in enumerate(zip(cells, widths, strict=True))
+            ]
+            return ("  " + "  ".join(padded)).rstrip()
+
+        return "\n".join([self.title] * bool(self.title) + [line(self.header), *map(line, self.rows)])
+
+
+class Report:
+    """Only `find` may use the plan and the agents. All else works from the tables, `info` and `findings`."""
+
+    def __init__(self, results: "Results") -> None:
+        self.results = results
+        self.info, self.settings, self.names = results.info, results.settings, results.agent_names
+
+    def find(self, plan: Plan) -> dict[str, Any]:
+        """Facts about the agents, as JSON. They are kept in `run.json`."""
+        return {}
+
+    def metrics(self) -> dict[str, float]:
+        """The run in a few numbers. A sweep keeps these, so they must be quick and must not need `findings`."""
+        return {}
+
+    def sections(self) -> list[str | TextTable]:
+        return []
+
+    def frames(self) -> Frames:
+        """Tables worked out from the recorded ones. A run's folder has each as CSV."""
+        return {}
+
+    def plots(self) -> Plots:
+        """The main one first."""
+        return {}
+
+    def write_extras(self, folder: Any) -> None:
+        """Write whatever else belongs in a run's folder."""
+
+
+def with_margin(mean: float, margin: float, digits: int = 1) -> str:
+    if math.isnan(mean):
+        return "-"
+    return f"{mean:,.{digits}f}" + ("" if math.isnan(margin) else f" ± {margin:,.{digits}f}")
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"

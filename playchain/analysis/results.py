@@ -1,0 +1,123 @@
+"""What a run gives back, whether it is held in memory or in a folder."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from playchain.analysis.reports import Report, report_for
+from playchain.errors import InputError, suggest
+from playchain.learning.q_table import QTable
+from playchain.tables import Table, concatenated, to_frame
+from playchain.workspace.plan import Plan
+
+if TYPE_CHECKING:
+    import pandas as pd
+    from matplotlib.figure import Figure
+
+
+def describe_run(plan: Plan) -> dict[str, Any]:
+    """All that a report needs to know of a plan, as JSON. Drawing from a folder thus runs none of its code."""
+    game = plan.game
+    return {
+        "name": plan.name,
+        "seed": plan.settings["seed"],
+        "steps": plan.steps,
+        "game": {
+            "name": game.name,
+            "family": game.family,
+            "actions": [list(names) for names in game.actions],
+            "players": list(game.players),
+            "symmetric": bool(game.symmetric),
+        },
+        "agents": [
+            {"name": entrant.name, "count": entrant.count, "rates": list(entrant.kind.rates), "twin": entrant.twin}
+            for entrant in plan.entrants
+        ],
+        "simulation": plan.pinned(),
+    }
+
+
+class Results:
+    folder: Path | None = None
+
+    def __init__(self, plan: Plan, tables: Mapping[str, Sequence[Table]], q_tables: Mapping[str, QTable]) -> None:
+        self.plan, self._tables = plan, tables
+        self.q_tables = dict(q_tables)
+        """Each learner's table at the end of the first repetition."""
+
+    def __repr__(self) -> str:
+        return f"<Results of {self.info['name']}: {', '.join(self.table_names)}>"
+
+    @cached_property
+    def info(self) -> dict[str, Any]:
+        """What `run.json` holds."""
+        return describe_run(self.plan)
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        """The globals of the run, the game and the schedule."""
+        return dict(self.info["simulation"]["globals"])
+
+    @property
+    def agent_names(self) -> list[str]:
+        return [agent["name"] for agent in self.info["agents"]]
+
+    @property
+    def table_names(self) -> list[str]:
+        return list(self._tables)
+
+    def batches(self, name: str, columns: Sequence[str] | None = None) -> Iterator[Table]:
+        """A recorded table piece by piece, in the order of play, with at least these columns."""
+        yield from self._tables.get(name, ())
+
+    def columns(self, name: str) -> Table:
+        """A recorded table whole."""
+        return concatenated(list(self.batches(name)))
+
+    def table(self, name: str) -> "pd.DataFrame":
+        """A recorded table such as "episodes", or one worked out from those, such as "ranking"."""
+        if name in self.table_names:
+            return to_frame(self.columns(name))
+        derived = self.report.frames()
+        if name not in derived:
+            raise InputError(f'this run has no table "{name}".{suggest(name, [*self.table_names, *derived])}')
+        return derived[name]()
+
+    @cached_property
+    def episodes(self) -> "pd.DataFrame":
+        """A row for each side of each episode."""
+        return self.table("episodes")
+
+    @cached_property
+    def ranking(self) -> "pd.DataFrame":
+        """A row for each agent, best first."""
+        return self.table("ranking")
+
+    @cached_property
+    def report(self) -> Report:
+        return report_for(self)
+
+    @cached_property
+    def findings(self) -> dict[str, Any]:
+        """What was worked out from the agents themselves: policies, ceilings and proofs."""
+        return self.report.find(self.plan)
+
+    @property
+    def metrics(self) -> dict[str, float]:
+        return self.report.metrics()
+
+    def summary(self) -> str:
+        return "\n\n".join(map(str, self.report.sections()))
+
+    @property
+    def plot_names(self) -> list[str]:
+        return list(self.report.plots())
+
+    def plot(self, name: str | None = None) -> "Figure":
+        """By default the main one."""
+        plots = self.report.plots()
+        name = name or next(iter(plots), "")
+        if name not in plots:
+            raise InputError(f'this run has no plot "{name}".{suggest(name, plots)}')
+        return plots[name]()

@@ -1,0 +1,126 @@
+"""`run`, `match` and `tournament`. Each takes any global as a keyword."""
+
+from collections.abc import Mapping, Sequence
+from contextlib import closing
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from playchain.analysis.results import Results
+from playchain.analysis.traces import trace_table
+from playchain.driver import Driver, report_notes
+from playchain.episodes.stepping import Episode
+from playchain.errors import InputError
+from playchain.running import run_in_memory, run_into_folder
+from playchain.workspace.plan import ARGUMENT, DEFAULT_SIMULATION, Plan, Source, make_plan
+
+
+@dataclass(frozen=True)
+class Match:
+    names: tuple[str, str]
+    moves: tuple[str, str]
+    scores: tuple[float, float]
+    episode: Episode | None = None
+    """Each round in detail, if a trace was asked for."""
+
+    @property
+    def trace(self) -> str:
+        if self.episode is None:
+            raise InputError("this match kept no trace: pass trace=True.")
+        return str(trace_table(self.episode))
+
+
+def run(
+    simulation: Source = DEFAULT_SIMULATION,
+    *,
+    engine: str = "auto",
+    workspace: str | Path | None = None,
+    out: str | Path | None = None,
+    resume: bool = False,
+    overwrite: bool = False,
+    **globals: Any,
+) -> Results:
+    """Run a simulation, given as a name, a file, a mapping or an earlier run's folder. Only `out` writes files."""
+    plan = plan_for(simulation, globals, workspace)
+    if out is None:
+        if resume:
+            raise InputError("resume needs out=, the folder of the run.")
+        return run_in_memory(plan, engine)
+    asked = (
+        None if resume and not globals and simulation == DEFAULT_SIMULATION and Path(out, "run.json").exists() else plan
+    )
+    return run_into_folder(asked, Path(out), engine, resume=resume, overwrite=overwrite)
+
+
+def match(
+    first: Any,
+    second: Any,
+    *,
+    game: str = "ipd",
+    trace: bool = False,
+    engine: str = "auto",
+    workspace: str | Path | None = None,
+    **globals: Any,
+) -> Match:
+    """Play one episode. An agent is a name, a behavior, or a mapping as in a simulation's list."""
+    return play_match(plan_for(match_simulation(first, second, game), with_rounds(globals), workspace), engine, trace)
+
+
+def tournament(
+    agents: Sequence[Any] | Mapping[str, int],
+    *,
+    game: str = "ipd",
+    engine: str = "auto",
+    workspace: str | Path | None = None,
+    out: str | Path | None = None,
+    **globals: Any,
+) -> Results:
+    """Play a round robin. The result's `ranking` has the outcome."""
+    simulation = {"game": game, "schedule": "round_robin", "agents": agents}
+    return run(simulation, engine=engine, workspace=workspace, out=out, **with_rounds(globals))
+
+
+def plan_for(simulation: Source, overrides: Mapping[str, Any], workspace: Any, origin: str = ARGUMENT) -> Plan:
+    if (
+        not isinstance(simulation, Mapping)
+        and Path(simulation, "run.json").is_file()
+        and not _is_name(simulation, workspace)
+    ):
+        from playchain.storage.run_folder import plan_from_folder
+
+        plan = plan_from_folder(Path(simulation), overrides, origin)
+    else:
+        plan = make_plan(simulation, overrides, workspace=workspace, origin=origin)
+    report_notes(plan)
+    return plan
+
+
+def match_simulation(first: Any, second: Any, game: str) -> dict[str, Any]:
+    return {"game": game, "schedule": "duel", "agents": [first, second], "globals": {"episodes": 1, "side": "first"}}
+
+
+def play_match(plan: Plan, engine: str, trace: bool) -> Match:
+    with closing(Driver(plan, engine)) as driver:
+        names = driver.world.names[0], driver.world.names[1]
+        if trace:
+            episode = driver.next_episode()
+            episode.finish()
+            return Match(names, episode.moves, episode.scores, episode)
+        arena = driver.world.arena
+        driver.schedule.run(1)
+        first, second = (plan.game.moves_as_text(arena.history(side).tolist(), side) for side in range(2))
+        return Match(names, (first, second), (arena.seats[0].score, arena.seats[1].score))
+
+
+def with_rounds(globals: Mapping[str, Any]) -> dict[str, Any]:
+    """`rounds` is short for `episode_length`."""
+    if "rounds" in globals and "episode_length" in globals:
+        raise InputError("give rounds or episode_length, not both.")
+    return {"episode_length" if name == "rounds" else name: value for name, value in globals.items()}
+
+
+def _is_name(simulation: Any, workspace: Any) -> bool:
+    """A folder that happens to bear a simulation's name does not hide that simulation."""
+    from playchain.workspace.workspace import Workspace
+
+    return simulation in Workspace.at(workspace).names("simulations")

@@ -1,0 +1,23 @@
+"""Thin commands over the Python API. Each imports what it needs when it runs, so that `--help` is instant."""
+
+import os
+import sys
+
+from playchain.errors import PlaychainError
+
+
+def main() -> None:
+    from playchain.cli.app import app
+    from playchain.cli.terminal import prepare_terminal
+
+    prepare_terminal()
+    try:
+        app(prog_name="playchain")
+    except PlaychainError as error:
+        if os.environ.get("PLAYCHAIN_TRACEBACK"):
+            raise
+        print(error, file=sys.stderr)
+        sys.exit(error.exit_status)
+    except OSError as error:
+        print(f"{error.filename or 'playchain'}: {error.strerror or error}.", file=sys.stderr)
+        sys.exit(1)

@@ -1,0 +1,35 @@
+"""The list of commands."""
+
+from typing import Annotated
+
+import typer
+
+from playchain.cli import check, init, listing, match, report, run
+from playchain.version import __version__
+
+# Plain help, because drawing it with rich would take longer than all the rest.
+app = typer.Typer(no_args_is_help=True, add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        print(f"playchain {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def playchain(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version.")
+    ] = False,
+) -> None:
+    """Agents as chains of plain Python behaviors, at compiled speed, beside the exact optimum."""
+
+
+app.command()(run.run)
+app.command()(match.match)
+app.command()(run.tournament)
+app.command()(report.report)
+app.command()(init.init)
+app.command("list")(listing.list_everything)
+app.command()(check.check)

@@ -1,0 +1,82 @@
+"""`playchain check`."""
+
+import json
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from playchain.cli import options
+from playchain.errors import InputError
+
+if TYPE_CHECKING:
+    from playchain.workspace.plan import Plan
+    from playchain.workspace.workspace import Workspace
+
+
+def check(
+    simulation: Annotated[str | None, typer.Argument(help="The one whose settings to show. By default ipd_q.")] = None,
+    assignments: options.Set = None,
+    workspace: options.WorkspaceFolder = None,
+    as_json: options.Json = False,
+) -> None:
+    """Validate the workspace, and show each setting and its source."""
+    from playchain.analysis.reports import TextTable
+    from playchain.api import plan_for
+    from playchain.settings import plain, shown
+    from playchain.workspace.plan import DEFAULT_SIMULATION
+    from playchain.workspace.workspace import Workspace
+
+    opened = Workspace(workspace)
+    plan = plan_for(simulation or DEFAULT_SIMULATION, options.overrides(assignments), opened, options.ORIGIN)
+    if problems := _problems(opened):
+        raise InputError("\n".join(problems))
+    settings = _effective(plan)
+    if as_json:
+        print(
+            json.dumps(
+                {name: {"value": value, "source": origin} for name, value, origin in settings}, default=plain, indent=2
+            )
+        )
+        return
+    rows = [[name, shown(value).strip('"'), origin] for name, value, origin in settings]
+    print(TextTable(f"Settings of {plan.name}", ["setting", "value", "from"], rows, left=3))
+    print(f"\nNo problem in {opened.root}.")
+
+
+def _effective(plan: "Plan") -> list[tuple[str, Any, str]]:
+    """A value that all its readers share is listed once. Otherwise it is listed for each agent."""
+    from playchain.settings import shown
+
+    rows = [(name, source.value, source.origin) for name, source in plan.sources.items()]
+    readers: dict[str, dict[str, Any]] = {}
+    for agent, sources in plan.agent_sources.items():
+        for name, source in sources.items():
+            readers.setdefault(name, {})[agent] = source
+    for name, sources in readers.items():
+        first = next(iter(sources.values()))
+        if any(
+            source.origin != first.origin or shown(source.value) != shown(first.value) for source in sources.values()
+        ):
+            rows += [(f"agents.{agent}.{name}", source.value, source.origin) for agent, source in sources.items()]
+        elif name not in plan.sources or plan.sources[name].origin != first.origin:
+            rows.append((name, first.value, first.origin))
+    return rows
+
+
+def _problems(workspace: "Workspace") -> list[str]:
+    """In each of the user's simulations and agents. An agent must be able to play some game."""
+    from playchain.workspace.plan import make_plan
+
+    def problem(simulation: Any) -> str:
+        try:
+            make_plan(simulation, workspace=workspace)
+        except InputError as error:
+            return str(error)
+        return ""
+
+    found = [problem(name) for name in workspace.own.names("simulations") if not workspace.is_sweep(name)]
+    games = sorted(workspace.names("games"), key=lambda name: name != "ipd")
+    for name in [] if workspace.own.is_bundled else workspace.own.names("agents"):
+        if all(problem({"game": game, "agents": [name, "random"]}) for game in games):
+            found.append(problem({"agents": [name, "random"]}))
+    return [text for text in dict.fromkeys(found) if text]

@@ -1,0 +1,46 @@
+"""`playchain match`."""
+
+import json
+from typing import Annotated
+
+import typer
+
+from playchain.cli import options
+from playchain.cli.terminal import progress_shown, stoppable
+
+MAX_MOVES_SHOWN = 1000
+
+
+def match(
+    first: Annotated[str, typer.Argument(help="An agent. `playchain list agents` shows them.")],
+    second: Annotated[str, typer.Argument(help="Its opponent.")],
+    game: options.Game = "ipd",
+    rounds: options.Rounds = None,
+    noise: options.Noise = None,
+    trace: Annotated[bool, typer.Option("--trace", help="Show each round: chain, state, action and reward.")] = False,
+    assignments: options.Set = None,
+    seed: options.Seed = None,
+    engine: options.Engine = "auto",
+    workspace: options.WorkspaceFolder = None,
+    as_json: options.Json = False,
+) -> None:
+    """Play one match, and show its moves and scores."""
+    with stoppable():
+        from playchain.analysis.reports import TextTable
+        from playchain.api import match_simulation, plan_for, play_match, with_rounds
+
+        given = with_rounds(options.overrides(assignments, seed=seed, rounds=rounds, noise=noise))
+        plan = plan_for(match_simulation(first, second, game), given, workspace, options.ORIGIN)
+        with progress_shown("match"):
+            played = play_match(plan, engine, trace)
+    if as_json:
+        document = {"agents": played.names, "moves": played.moves, "scores": played.scores}
+        print(json.dumps(document | ({"trace": played.trace.splitlines()} if trace else {}), indent=2))
+        return
+    if trace:
+        print(played.trace, end="\n\n")
+    shown = [moves if len(moves) <= MAX_MOVES_SHOWN else moves[:MAX_MOVES_SHOWN] + "..." for moves in played.moves]
+    rows = [
+        [name, f"{score:,.10g}", moves] for name, score, moves in zip(played.names, played.scores, shown, strict=True)
+    ]
+    print(TextTable("", ["agent", "score", "moves"], rows, left=3))

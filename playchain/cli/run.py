@@ -1,0 +1,150 @@
+"""`playchain run` and `playchain tournament`."""
+
+import re
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from playchain.cli import options
+from playchain.cli.terminal import progress_shown, stoppable
+from playchain.errors import InputError
+
+if TYPE_CHECKING:
+    from playchain.analysis.results import Results
+    from playchain.workspace.plan import Plan
+
+RUNS = Path("runs")
+
+Out = Annotated[
+    Path | None, typer.Option(metavar="DIR", help="The folder for the results. By default a new one in runs/.")
+]
+Overwrite = Annotated[bool, typer.Option("--overwrite", help="Replace the run that is in --out.")]
+
+
+def run(
+    simulation: Annotated[
+        str | None, typer.Argument(help="A name, a YAML file or an earlier run's folder. By default ipd_q.")
+    ] = None,
+    assignments: options.Set = None,
+    seed: options.Seed = None,
+    engine: options.Engine = "auto",
+    out: Out = None,
+    resume: Annotated[
+        bool, typer.Option("--resume", help="Finish the run in --out, or the latest unfinished one.")
+    ] = False,
+    overwrite: Overwrite = False,
+    workspace: options.WorkspaceFolder = None,
+    as_json: options.Json = False,
+) -> None:
+    """Run a simulation, and save its results and plots."""
+    with stoppable():
+        from playchain.api import plan_for
+        from playchain.workspace.plan import DEFAULT_SIMULATION
+
+        overrides = options.overrides(assignments, seed=seed)
+        if resume and out is None:
+            is_folder = simulation and Path(simulation, "run.json").is_file()
+            out, simulation = (
+                (Path(simulation or ""), None) if is_folder else (_latest_unfinished(simulation), simulation)
+            )
+        as_it_was = resume and not overrides and simulation is None and out is not None and (out / "run.json").exists()
+        plan = None if as_it_was else plan_for(simulation or DEFAULT_SIMULATION, overrides, workspace, options.ORIGIN)
+        _run_and_show(plan, out, engine, as_json, resume=resume, overwrite=overwrite)
+
+
+def tournament(
+    agents: Annotated[
+        list[str] | None, typer.Argument(help="The entrants. By default those of ipd_tournament.")
+    ] = None,
+    game: options.Game = "ipd",
+    rounds: options.Rounds = None,
+    repetitions: Annotated[int | None, typer.Option(help="Two or more give confidence intervals.")] = None,
+    noise: options.Noise = None,
+    self_play: Annotated[
+        bool | None, typer.Option("--self-play/--no-self-play", help="Each also meets its copy.")
+    ] = None,
+    assignments: options.Set = None,
+    seed: options.Seed = None,
+    engine: options.Engine = "auto",
+    out: Out = None,
+    overwrite: Overwrite = False,
+    workspace: options.WorkspaceFolder = None,
+    as_json: options.Json = False,
+) -> None:
+    """Play a round robin, and rank the entrants."""
+    with stoppable():
+        from playchain.api import plan_for, with_rounds
+
+        given = options.overrides(
+            assignments, seed=seed, rounds=rounds, repetitions=repetitions, noise=noise, self_play=self_play
+        )
+        if not agents and game != "ipd":
+            raise InputError(f"name the entrants for {game}. `playchain list agents` shows them.")
+        simulation = {"game": game, "schedule": "round_robin", "agents": agents} if agents else "ipd_tournament"
+        plan = plan_for(simulation, with_rounds(given), workspace, options.ORIGIN)
+        _run_and_show(plan, out, engine, as_json, resume=False, overwrite=overwrite)
+
+
+def show(results: "Results", as_json: bool) -> None:
+    from playchain.storage.recorder import json_text
+
+    if not as_json:
+        print(results.summary())
+        return
+    document = {key: results.info[key] for key in ("name", "status", "seed")}
+    document |= {"folder": str(results.folder), "metrics": results.metrics, "findings": results.findings}
+    if "ranking" in results.report.frames():
+        document["ranking"] = results.ranking.to_dict("records")
+    print(json_text(document), end="")
+
+
+def _run_and_show(plan: "Plan | None", out: Path | None, engine: str, as_json: bool, **how: bool) -> None:
+    from playchain.running import Interrupted, run_into_folder
+
+    folder = out or _new_folder(plan.name if plan else "run")
+    try:
+        with progress_shown(plan.name if plan else folder.name) as progress:
+            results = run_into_folder(plan, folder, engine, progress, **how)
+    except Interrupted as stopped:
+        show(stopped.results, as_json)
+        print(
+            f"\nStopped early. What was done is saved. To finish: playchain run --resume --out {folder}",
+            file=sys.stderr,
+        )
+        raise typer.Exit(1) from None
+    show(results, as_json)
+    if not as_json:
+        plots = [f"{name}.png" for name in results.plot_names]
+        print(f"\nSaved in {folder}" + (f", with the plots {', '.join(plots)}" if plots else ""))
+
+
+def _numbered(name: str) -> dict[int, Path]:
+    folders = RUNS.iterdir() if RUNS.is_dir() else ()
+    return {int(found[1]): path for path in folders if (found := re.fullmatch(re.escape(name) + r"-(\d+)", path.name))}
+
+
+def _new_folder(name: str) -> Path:
+    """It is made here, so that two runs that start together do not pick the same."""
+    from playchain.storage.run_folder import file_name
+
+    number = max(_numbered(file_name(name)), default=0)
+    while True:
+        folder = RUNS / f"{file_name(name)}-{(number := number + 1):03}"
+        try:
+            folder.mkdir(parents=True)
+        except OSError as error:
+            if isinstance(error, FileExistsError) and RUNS.is_dir():
+                continue
+        return folder
+
+
+def _latest_unfinished(simulation: str | None) -> Path:
+    from playchain.storage.run_folder import COMPLETE, read_run_file
+
+    for path in sorted(RUNS.glob("*/run.json"), key=lambda path: path.stat().st_mtime, reverse=True):
+        info = read_run_file(path.parent)
+        if info["status"] != COMPLETE and (simulation is None or Path(simulation).stem == info["name"]):
+            return path.parent
+    raise InputError(f"{RUNS}/ has no unfinished run to resume. Name its folder with --out.")

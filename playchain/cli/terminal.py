@@ -1,0 +1,87 @@
+"""Progress, notes and Ctrl-C at a terminal. All but the result itself goes to stderr."""
+
+import logging
+import os
+import signal
+import socket
+import sys
+import threading
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+_SECONDS_BETWEEN_LINES = 5.0
+_GRACE_SECONDS = 1.0
+
+
+class _ToStderr(logging.Handler):
+    """It looks stderr up each time, because a progress bar stands in for it while it shows."""
+
+    def emit(self, record: logging.LogRecord) -> None:
+        print(f"note: {record.getMessage()}", file=sys.stderr)
+
+
+def prepare_terminal() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if hasattr(stream, "reconfigure"):
+            stream.reconfigure(errors="backslashreplace")
+    logger = logging.getLogger("playchain")
+    logger.handlers, logger.propagate = [_ToStderr()], False
+
+
+@contextmanager
+def progress_shown(label: str) -> Iterator[Callable[[float], None]]:
+    """Yields a function to call with the share done. Compiling shows as such."""
+    from playchain.native import report_compiling
+
+    if not sys.stderr.isatty():
+        with report_compiling(lambda what: print(f"compiling {what}", file=sys.stderr)):
+            yield _progress_lines(label)
+        return
+    from rich.console import Console
+    from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeRemainingColumn
+
+    columns = TextColumn("{task.description}", markup=False), BarColumn(), TaskProgressColumn(), TimeRemainingColumn()
+    with Progress(*columns, console=Console(stderr=True), transient=True) as bar:
+        task = bar.add_task(label, total=None)
+        with report_compiling(lambda what: bar.update(task, description=f"compiling {what}")):
+            yield lambda share: bar.update(task, description=label, total=1.0, completed=share)
+
+
+def _progress_lines(label: str) -> Callable[[float], None]:
+    printed_at = time.monotonic()
+
+    def show(share: float) -> None:
+        nonlocal printed_at
+        if share >= 1 or time.monotonic() - printed_at > _SECONDS_BETWEEN_LINES:
+            printed_at = time.monotonic()
+            print(f"{label}: {share:.0%}", file=sys.stderr)
+
+    return show
+
+
+@contextmanager
+def stoppable() -> Iterator[None]:
+    """Python cannot act on Ctrl-C while compiled code loops for ever, so a thread watches for a second one."""
+    heard, told = socket.socketpair()
+    told.setblocking(False)
+
+    def watch() -> None:
+        interrupts = 0
+        with heard:
+            while interrupts < 2 and (number := heard.recv(1)):
+                interrupts += number[0] == signal.SIGINT
+        if interrupts == 2:
+            time.sleep(_GRACE_SECONDS)
+            os._exit(1)
+
+    threading.Thread(target=watch, daemon=True).start()
+    earlier = signal.set_wakeup_fd(told.fileno())
+    try:
+        yield
+    except KeyboardInterrupt:
+        print("Stopped.", file=sys.stderr)
+        sys.exit(1)
+    finally:
+        signal.set_wakeup_fd(earlier)
+        told.close()

@@ -1,0 +1,234 @@
+"""A plan in motion. `Simulation` is its Mesa face; runs and sweeps use it bare, and so never wait for Mesa to import."""
+
+import logging
+import time
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from playchain.chain.blueprint import array_shapes, assign, first_value
+from playchain.episodes.engines import Engine
+from playchain.episodes.stepping import Episode
+from playchain.episodes.world import World
+from playchain.errors import InputError
+from playchain.learning.q_table import QTable, first_values, table_of_agent
+from playchain.schedules import Duel
+from playchain.workspace.layers import Setting
+from playchain.workspace.plan import Plan
+
+SLICE_SECONDS = 0.1
+"""Short enough for Ctrl-C, a progress bar and the dashboard to stay live."""
+MAX_EPISODES_IN_A_SLICE = 50_000
+_SLICE_GROWTH = 40
+_LIVE_SETTINGS = ("noise", "episode_length", "end_probability", "threads", "repetitions")
+
+logger = logging.getLogger("playchain")
+
+
+class Driver:
+    def __init__(self, plan: Plan, engine: str = "auto", *, repetition: int = 0) -> None:
+        self.plan = plan
+        self.world = World(plan.game, plan.entrants, plan.settings, Engine(engine))
+        self.schedule = plan.schedule(self.world)
+        self.world.populate(self.schedule.members(), roomy=plan.schedule.replaces)
+        self.world.repetition, self.finished = repetition, False
+        self.schedule.start()
+        self._steps_in_a_slice = 1
+
+    @property
+    def notes(self) -> list[str]:
+        return [*self.plan.notes, *self.world.engine.notes]
+
+    @property
+    def steps_left(self) -> int:
+        return 0 if self.schedule.over else max(self.plan.steps - self.world.step, 0)
+
+    def restart(self, repetition: int) -> None:
+        self.world.restart(repetition)
+        self.schedule.over, self.schedule.state, self.finished = False, {}, False
+        self.schedule.start()
+
+    def run(self, steps: int) -> None:
+        """Play this many steps, or fewer if the schedule ends the repetition."""
+        if steps and self.world.open_episode:
+            steps -= self._settle_open_episode(as_step=True)
+        while steps > 0 and not self.schedule.over:
+            steps -= self.run_slice(steps)
+
+    def run_slice(self, most: int) -> int:
+        """Play as many steps, up to `most`, as take about SLICE_SECONDS. Returns how many that was."""
+        steps, began = min(self._steps_in_a_slice, most), time.perf_counter()
+        self.schedule.run(steps)
+        self._adjust_slice(steps, began)
+        self._finish_if_done()
+        return steps
+
+    def slices(self) -> Iterator[None]:
+        """Play all that is left of all repetitions, pausing after each slice. `finished` marks a repetition's last."""
+        repetitions = self.plan.settings["repetitions"]
+        while not (self.finished and self.world.repetition + 1 >= repetitions):
+            if self.finished:
+                self.restart(self.world.repetition + 1)
+            if not self._run_whole_repetitions(repetitions - self.world.repetition):
+                self.run_slice(self.steps_left)
+            yield
+
+    @property
+    def share_done(self) -> float:
+        within = 1.0 if self.finished else self.world.step / self.plan.steps
+        return float((self.world.repetition + within) / self.plan.settings["repetitions"])
+
+    def next_episode(self) -> Episode:
+        """A duel's next step, to be advanced round by round. It is the open one, if there is one."""
+        if not isinstance(self.schedule, Duel):
+            raise InputError("only a duel can be stepped round by round. start_episode() plays any two agents.")
+        episode = self.world.open_episode
+        return episode if episode and episode.scheduled else self.schedule.start_episode(self._finish_if_done)
+
+    def start_episode(self, first: int | None, second: int | None) -> Episode:
+        """An episode between two individuals, outside the schedule. None is a person."""
+        outsider = self.world.population.outsider
+        if first is not None and first == second:
+            raise InputError("an agent cannot take both sides of one episode.")
+        return self.world.start_exhibition(
+            (outsider if first is None else first, outsider if second is None else second)
+        )
+
+    def q_table(self, individual: int, opponent_type: int = 0) -> QTable | None:
+        population = self.world.population
+        return table_of_agent(population.blueprint(individual), population.me(individual, opponent_type))
+
+    def q_tables(self) -> dict[str, QTable]:
+        """The table of each type of learner's first individual. One for each opponent is named "NAME v OPPONENT"."""
+        tables, population = {}, self.world.population
+        for number, entrant in enumerate(self.plan.entrants):
+            members = np.flatnonzero(self.world.types == number)[:1] if entrant.kind.lasting_fields else ()
+            for individual in () if entrant.twin else members:
+                opponents = self.world.names if population.strides[individual] else [None]
+                for opponent_type, opponent in enumerate(opponents):
+                    if table := self.q_table(individual, opponent_type):
+                        tables[f"{entrant.name} v {opponent}" if opponent else entrant.name] = table
+        return tables
+
+    def load_table(self, individual: int, table: QTable) -> None:
+        entrant = self.world.population.blueprint(individual).entrant
+        for me in self.world.population.records(individual):
+            for name, value in first_values(table, entrant, set()).items():
+                assign(me, name, value)
+
+    def forget(self, individual: int) -> None:
+        """Put an individual's lasting fields and rates back to what a newborn with no saved table has."""
+        entrant = self.world.population.blueprint(individual).entrant
+        for me in self.world.population.records(individual):
+            for name in (*entrant.kind.rates, *entrant.kind.lasting_fields):
+                assign(me, name, entrant.values[name] if name in entrant.values else first_value(entrant, name))
+
+    def set_global(self, individual: int, name: str, given: Any) -> None:
+        """Change one individual's value of a global that sizes none of its arrays."""
+        entrant = self.world.population.blueprint(individual).entrant
+        value = Setting(given, f'agent "{entrant.name}"').checked(name, entrant.kind.globals[name])
+        shapes = array_shapes(entrant.kind, {**entrant.values, name: value}, self.plan.game)
+        if name not in entrant.kind.layout.members or shapes != entrant.shapes:
+            raise InputError(f"changing {name} needs a new agent: make a new Simulation with it.")
+        for me in self.world.population.records(individual):
+            assign(me, name, value)
+
+    def set_chain(self, individual: int, chain: Sequence[str]) -> None:
+        entrant = self.plan.with_chain(self.world.population.blueprint(individual).entrant, chain)
+        self._settle_open_episode()
+        self.world.population.rebuild([individual], self.world.engine.blueprint(entrant, self.plan.game))
+        self.world.build_arena()
+
+    def can_adopt(self, plan: Plan) -> bool:
+        """Could the running agents carry on under this plan, with what they have learned?"""
+
+        def structure(of: Plan) -> Any:
+            live = {*_LIVE_SETTINGS, of.schedule.steps_global, *of.schedule.live}
+            fixed = {
+                name: np.asarray(value).tolist() for name, value in of.settings.items() if not _is_live(name, live)
+            }
+            agents = [
+                (item.name, item.count, item.kind.signature, item.shapes, item.values.get("q_table"))
+                for item in of.entrants
+            ]
+            return of.game.name, of.schedule_name, fixed, agents
+
+        return bool(structure(plan) == structure(self.plan))
+
+    def adopt(self, plan: Plan) -> None:
+        """Carry on under changed globals. A rate whose setting has changed starts again from the new value."""
+        if not self.can_adopt(plan):
+            raise InputError("that change needs new agents or a new table, so it cannot be made to a running model.")
+        world, old = self.world, self.plan
+        regroup = plan.game.settings != old.game.settings
+        if regroup:
+            self._settle_open_episode()
+        self.plan, world.game, world.settings, world.entrants = plan, plan.game, plan.settings, list(plan.entrants)
+        by_name = {entrant.name: entrant for entrant in plan.entrants}
+        for blueprint in world.population.blueprints:
+            if entrant := by_name.get(blueprint.entrant.name):
+                world.population.change_values(blueprint, entrant.values)
+        if regroup:
+            world.build_arena()
+        self.finished = self.finished and not self.steps_left
+
+    def state(self) -> dict[str, np.ndarray]:
+        """All that a checkpoint needs, between two steps."""
+        position = [self.world.repetition, self.world.step, self.finished, self.schedule.over]
+        state = {"position": np.array(position, dtype=np.int64)}
+        state |= {f"population.{name}": value for name, value in self.world.population.state().items()}
+        return state | {f"schedule.{name}": np.asarray(value) for name, value in self.schedule.state.items()}
+
+    def restore(self, state: Mapping[str, np.ndarray]) -> None:
+        def section(prefix: str) -> dict[str, np.ndarray]:
+            return {name.removeprefix(prefix): np.array(state[name]) for name in state if name.startswith(prefix)}
+
+        repetition, step, finished, over = state["position"].tolist()
+        self.restart(repetition)
+        self.world.drain()
+        self.world.population.restore(section("population."))
+        self.world.step, self.finished = step, bool(finished)
+        self.schedule.over, self.schedule.state = bool(over), section("schedule.")
+
+    def close(self) -> None:
+        """Close the agents' resources, such as outside programs."""
+        self.world.population.release()
+
+    def _settle_open_episode(self, as_step: bool = False) -> int:
+        """Returns the number of steps that this played. `as_step` says that the caller counts them."""
+        episode = self.world.open_episode
+        if episode and episode.scheduled:
+            episode.finishing = as_step
+            episode.finish()
+            return 1
+        self.world.abandon_episode()
+        return 0
+
+    def _run_whole_repetitions(self, most: int) -> bool:
+        count, began = min(self._steps_in_a_slice // self.plan.steps, most), time.perf_counter()
+        if self.world.step or not count or not self.schedule.run_repetitions(count):
+            return False
+        self._adjust_slice(count * self.plan.steps, began)
+        self.world.repetition += count - 1
+        self.world.step, self.finished = self.plan.steps, True
+        return True
+
+    def _adjust_slice(self, steps: int, began: float) -> None:
+        affordable = int(steps * SLICE_SECONDS / max(time.perf_counter() - began, 1e-6))
+        room = MAX_EPISODES_IN_A_SLICE // max(self.schedule.episodes_per_step, 1)
+        self._steps_in_a_slice = max(min(affordable, room, max(steps * _SLICE_GROWTH, self._steps_in_a_slice)), 1)
+
+    def _finish_if_done(self) -> None:
+        if not self.finished and not self.steps_left:
+            self.finished = True
+            self.schedule.finish()
+
+
+def report_notes(plan: Plan) -> None:
+    for note in plan.notes:
+        logger.warning(note)
+
+
+def _is_live(name: str, live: set[str]) -> bool:
+    return name in live or name.startswith("payoffs.") or name.endswith("_reward")

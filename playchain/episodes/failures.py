@@ -1,0 +1,54 @@
+"""The message for a failure within an episode. It is the same on both engines."""
+
+import traceback
+from typing import Any
+
+from playchain.chain.records import NO_MOVE
+from playchain.episodes.passes import ILLEGAL_MOVE
+from playchain.episodes.population import Population
+from playchain.errors import BehaviorError, PlaychainError
+from playchain.files import short_path
+from playchain.games.board import BoardGame
+from playchain.games.game import Game
+
+
+def explained(error: Exception, game: Game, population: Population, arena: Any, seats: Any) -> BehaviorError | None:
+    """None if the failure is neither an agent's nor a game's."""
+    for seat, other_seat in (seats, seats[::-1]):
+        if seat._running:
+            return _agent_failure(error, game, population, seat, other_seat)
+    if isinstance(game, BoardGame) and not arena.over:
+        return BehaviorError(
+            f'{short_path(game.rules.legal.__code__.co_filename)}: the rules of "{game.name}" failed '
+            f"in episode {arena.episode}, after {arena.turn} moves: {_cause(error)}."
+        )
+    return None
+
+
+def _agent_failure(error: Exception, game: Game, population: Population, seat: Any, other_seat: Any) -> BehaviorError:
+    blueprint = population.blueprint(seat._individual)
+    me = population.me(seat._individual, int(population.types[other_seat._individual]))
+    when = f'agent "{blueprint.entrant.name}" in episode {seat.episode}, round {seat.round}'
+    illegal = error.args == (ILLEGAL_MOVE,)
+    cause = _illegal(me.move, game, seat) if illegal else _cause(error)
+    if not blueprint.kind.behaviors:
+        return BehaviorError(f"{when}: {cause}.")
+    failed = blueprint.kind.behaviors[max(seat._running, 1) - 1]
+    line = failed.line + (me._line if blueprint.compiled and not illegal else 0)
+    for frame, frame_line in traceback.walk_tb(error.__traceback__):
+        if frame.f_code is failed.function.__code__:
+            line = frame_line
+    return BehaviorError(f'{short_path(failed.file)}:{line}: "{failed.name}" failed for {when}: {cause}.')
+
+
+def _illegal(move: int, game: Game, seat: Any) -> str:
+    if move == NO_MOVE:
+        return "no move was set"
+    legal = seat._legal[: seat._legal_count].tolist()
+    listed = ", ".join(map(str, legal[:12])) + (", ..." if len(legal) > 12 else "")
+    return f"{move} is not a legal move in {game.name} now. The legal ones are {listed}"
+
+
+def _cause(error: Exception) -> str:
+    text = str(error).rstrip(".")
+    return text if isinstance(error, PlaychainError) else f"{type(error).__name__}: {text}".removesuffix(": ")

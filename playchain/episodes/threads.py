@@ -1,0 +1,60 @@
+"""One batch on several threads, with the results of one."""
+
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from queue import Empty, SimpleQueue
+
+import numpy as np
+
+from playchain.episodes.arena import Arena
+from playchain.episodes.batches import Played
+from playchain.episodes.passes import EPISODES, LAST_SCORE, ROUNDS, SCORE
+
+# Below this, starting threads costs more than it saves; past that, copying the population does.
+MIN_ROUNDS = 100_000
+MAX_COPIED_BYTES = 64_000_000
+_SHARES_PER_THREAD = 8
+
+
+def play_on_threads(main: Arena, others: Sequence[Arena], played: Played, run_key: int) -> None:
+    """Episodes of agents that remember nothing go to any thread, each on its own copy. The rest keep their order."""
+    population = main.population
+    forgetful = np.array([item.compiled and not item.kind.remembers for item in population.blueprints])
+    by_side = forgetful[population.blueprint_numbers][played.pairs]
+    free = by_side[:, 0] & by_side[:, 1]
+    shares: SimpleQueue[np.ndarray] = SimpleQueue()
+    for share in np.array_split(np.flatnonzero(free), _SHARES_PER_THREAD * (len(others) + 1)):
+        shares.put(share)
+
+    def take_shares(arena: Arena) -> None:
+        while True:
+            try:
+                share = shares.get_nowait()
+            except Empty:
+                return
+            arena.play(played, share, run_key)
+
+    copies = [population.memory.copy() for _ in others]
+    for arena, copy in zip(others, copies, strict=True):
+        arena.record._put("addresses", population.addresses + (copy.ctypes.data - population.memory.ctypes.data))
+        arena.record.tallies = False
+    main.record.tallies = False
+    try:
+        with ThreadPoolExecutor(len(others)) as pool:
+            working = [pool.submit(take_shares, arena) for arena in others]
+            main.play(played, np.flatnonzero(~free), run_key)
+            take_shares(main)
+            for work in working:
+                work.result()
+    finally:
+        main.record.tallies = True
+    _tally_in_order(population.totals, played)
+
+
+def _tally_in_order(totals: np.ndarray, played: Played) -> None:
+    individuals = played.pairs.ravel()
+    for column, amounts in ((SCORE, played.scores.ravel()), (ROUNDS, played.rounds.ravel() * 1.0), (EPISODES, 1.0)):
+        sums = totals[:, column].copy()
+        np.add.at(sums, individuals, amounts)
+        totals[:, column] = sums
+    totals[individuals, LAST_SCORE] = played.scores.ravel()

@@ -1,0 +1,184 @@
+"""What a schedule works with: the population, a way to play episodes, random numbers and the result tables."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from playchain.chain.blueprint import Entrant
+from playchain.chain.kind import Kind
+from playchain.draws import Draws, key_of, subkey
+from playchain.episodes import threads
+from playchain.episodes.arena import Arena
+from playchain.episodes.batches import Played, collect, step_key
+from playchain.episodes.engines import Engine
+from playchain.episodes.population import Population
+from playchain.episodes.rows import episode_rows
+from playchain.episodes.stepping import Episode
+from playchain.errors import InputError
+from playchain.games.game import Game
+from playchain.native.structs import WORD
+from playchain.tables import Labels, Table, concatenated, table_of
+
+OUTSIDER = "you"
+_NO_BEHAVIORS: Any = None
+_NO_CHAIN = Kind((), _NO_BEHAVIORS, {})
+_SCHEDULE_KEY, _EXHIBITION_KEY = key_of("schedule"), key_of("exhibition")
+
+
+class World:
+    population: Population
+    arena: Arena
+
+    def __init__(self, game: Game, entrants: Sequence[Entrant], settings: Mapping[str, Any], engine: Engine) -> None:
+        self.game, self.entrants, self.settings, self.engine = game, list(entrants), settings, engine
+        self.names = [entrant.name for entrant in entrants]
+        """By type."""
+        self.repetition = self.step = 0
+        self.open_episode: Episode | None = None
+        self._chunks: dict[str, list[Table]] = {}
+        self._exhibitions = 0
+        self._this_step: dict[str, Any] = {}
+
+    def populate(self, types: np.ndarray, *, roomy: bool) -> None:
+        entrants = [*self.entrants, Entrant(OUTSIDER, _NO_CHAIN, {}, {})]
+        blueprints = [self.engine.blueprint(entrant, self.game) for entrant in entrants]
+        per_opponent = self.settings.get("tables") == "per_opponent"
+        self.population = Population(blueprints, types, roomy=roomy, per_opponent=per_opponent)
+        self.rules = self.engine.rules(self.game)
+        self.build_arena()
+
+    def build_arena(self) -> None:
+        """Call this again once the game's settings or the population's layout have changed."""
+        self.arena = self._new_arena()
+        self._thread_arenas: list[Arena] = []
+
+    @property
+    def types(self) -> np.ndarray:
+        """The type of each individual."""
+        return self.population.types[: len(self.population)]
+
+    @property
+    def remembers(self) -> bool:
+        """Can anyone's play depend on earlier episodes? A behavior in Python might keep anything."""
+        blueprints = self.population.blueprints
+        return any(item.kind.remembers or (item.kind.behaviors and not item.compiled) for item in blueprints)
+
+    @property
+    def key(self) -> int:
+        """The root of this step's random streams."""
+        return step_key(self.settings["seed"], self.repetition, self.step)
+
+    @property
+    def draws(self) -> Draws:
+        """The schedule's own random numbers. They follow from the seed, the repetition and the step."""
+        return self._for_this_step().setdefault("draws", Draws(subkey(self.key, _SCHEDULE_KEY)))  # type: ignore[no-any-return]
+
+    def play(self, pairs: Any, *, steps: Any = None, repetitions: Any = None, keep_moves: bool = False) -> Played:
+        """Play an episode for each pair of individuals, first side first, in order.
+
+        `steps` and `repetitions` say for each where it belongs, for a schedule that plays many at once.
+        """
+        pairs = np.asarray(pairs).reshape(-1, 2)
+        if len(pairs) and (
+            pairs.min() < 0 or pairs.max() >= len(self.population) or (pairs[:, 0] == pairs[:, 1]).any()
+        ):
+            raise InputError(f"a schedule must pair two different individuals, from 0 to {len(self.population) - 1}.")
+        run_key = self.settings["seed"] if steps is not None else self._next_run_key()
+        repetitions = self.repetition if repetitions is None else repetitions
+        played = self.arena.blank(pairs, repetitions, self.step if steps is None else steps, keep_moves=keep_moves)
+        if others := self._spare_arenas(len(pairs)):
+            threads.play_on_threads(self.arena, others, played, run_key)
+        else:
+            self.arena.play(played, np.arange(len(pairs)), run_key)
+        return played
+
+    def labels(self, types: np.ndarray) -> Labels:
+        """A column of agents' names, for `record`."""
+        return Labels(np.asarray(types, dtype=np.int32), self.names)
+
+    def record(self, table: str, /, **columns: Any) -> None:
+        """Add rows to a result table. The repetition is added as the first column."""
+        self._chunks.setdefault(table, []).append(table_of(**{"repetition": self.repetition, **columns}))
+
+    def record_episodes(self, played: Played, **more_columns: Any) -> None:
+        """Add a row for each side of each episode to the table `episodes`."""
+        rows = episode_rows(played, self.game, self.population, self.names)
+        self._chunks.setdefault("episodes", []).append(rows | more_columns)
+
+    def table(self, name: str) -> Table:
+        """All rows recorded and not yet drained."""
+        if name in self._chunks:
+            self._chunks[name] = [concatenated(self._chunks[name])]
+        return self._chunks.get(name, [{}])[0]
+
+    def drain(self) -> dict[str, Table]:
+        """Hand over the recorded rows, and forget them."""
+        chunks, self._chunks = self._chunks, {}
+        return {name: concatenated(parts) for name, parts in chunks.items()}
+
+    def start_scheduled(self, pair: tuple[int, int], on_end: Any) -> Episode:
+        """This step's episode, round by round. `on_end` is given it as Played."""
+        played = self.arena.blank(np.array([pair]), self.repetition, self.step)
+        seats = self.arena.seats
+
+        def end() -> None:
+            collect(*seats, played, 0)
+            self.open_episode = None
+            on_end(played)
+
+        for side, seat in enumerate(seats):
+            seat._rates_out = played.rates.ctypes.data + side * WORD * played.rates.shape[2]
+        try:
+            return self._start(self.arena, pair, self.key, end)
+        finally:
+            seats[0]._rates_out = seats[1]._rates_out = 0
+
+    def start_exhibition(self, pair: tuple[int, int]) -> Episode:
+        """An episode outside the schedule. Agents learn from it, but no table records it."""
+        self._exhibitions += 1
+        arena = self._new_arena()
+        arena.record.tallies = False
+        return self._start(arena, pair, subkey(self.key ^ _EXHIBITION_KEY, self._exhibitions), None)
+
+    def abandon_episode(self) -> None:
+        if self.open_episode:
+            self.open_episode.abandoned, self.open_episode = True, None
+
+    def restart(self, repetition: int) -> None:
+        self.abandon_episode()
+        self.repetition, self.step, self._this_step = repetition, 0, {}
+        self.population.reset()
+
+    def _start(self, arena: Arena, pair: tuple[int, int], key: int, on_end: Any) -> Episode:
+        self.abandon_episode()
+        arena.record.episode = self.step
+        self.open_episode = Episode(arena, pair, key, scheduled=on_end is not None)
+        if on_end:
+            self.open_episode.listeners["schedule"] = on_end
+        return self.open_episode
+
+    def _new_arena(self) -> Arena:
+        return Arena(self.game, self.population, compiled=self.engine.compiled, rules=self.rules)
+
+    def _for_this_step(self) -> dict[str, Any]:
+        if self._this_step.get("at") != (self.repetition, self.step):
+            self._this_step = {"at": (self.repetition, self.step), "batches": 0}
+        return self._this_step
+
+    def _next_run_key(self) -> int:
+        """A pair that meets again within one step must not replay the same random numbers."""
+        this_step = self._for_this_step()
+        this_step["batches"] += 1
+        seed: int = self.settings["seed"]
+        return seed if this_step["batches"] == 1 else subkey(seed, this_step["batches"])
+
+    def _spare_arenas(self, episodes: int) -> list[Arena]:
+        wanted = self.settings["threads"] - 1
+        worthwhile = episodes > 1 and episodes * self.arena.record.longest >= threads.MIN_ROUNDS
+        if not (wanted and worthwhile and self.engine.compiled) or self.rules:
+            return []
+        if self.population.memory.nbytes > threads.MAX_COPIED_BYTES:
+            return []
+        self._thread_arenas += [self._new_arena() for _ in range(wanted - len(self._thread_arenas))]
+        return self._thread_arenas

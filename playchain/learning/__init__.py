@@ -1,0 +1,1 @@
+"""Q-tables as values: taken from agents, read as policies, and kept in files."""

@@ -1,0 +1,122 @@
+"""Q-tables as JSON: `{"format": 1, ..., "table": {state: {action: value}}}`, or the bare `{state: {action: value}}`."""
+
+import json
+import math
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from playchain.errors import InputError
+from playchain.files import MEGABYTE, check_format, parse_json, read_text, write_atomically
+from playchain.games.states import HistoryStates, StateSpace
+from playchain.learning.q_table import QTable
+from playchain.settings import shown
+
+FORMAT = 1
+MAX_FILE_BYTES = 200 * MEGABYTE
+MAX_STATES_IN_FULL = 4**8
+"""Up to here a matrix game's file lists every state. Otherwise it lists those met."""
+
+
+def table_to_text(table: QTable) -> str:
+    space = table.space
+    in_full = isinstance(space, HistoryStates) and space.count <= MAX_STATES_IN_FULL
+    states = range(space.count) if in_full else np.flatnonzero(table.met).tolist()
+    header: dict[str, Any] = {"format": FORMAT, "game": table.game, "states": space.count}
+    if isinstance(space, HistoryStates):
+        header["lookback"] = space.lookback
+    header |= {"progress": table.progress, "started_with": table.started_with}
+    if in_full:
+        header["not_met"] = [space.name(state) for state in np.flatnonzero(~table.met).tolist()]
+    lines = [f"  {json.dumps(key)}: {json.dumps(value)}," for key, value in header.items()]
+    rows = []
+    for state in states:
+        row = table.values[state].tolist()
+        values = {space.actions[action]: row[action] for action in space.legal(state)}
+        rows.append(f"    {json.dumps(space.name(state))}: {json.dumps(values)}")
+    return "\n".join(["{", *lines, '  "table": {', ",\n".join(rows), "  }", "}", ""])
+
+
+def save_table(table: QTable, path: Path | str) -> None:
+    write_atomically(path, table_to_text(table))
+
+
+def load_table(path: Path | str, game: str, space: StateSpace, initial: float = 0.0) -> QTable:
+    return table_from_text(read_text(path, limit=MAX_FILE_BYTES), str(path), game, space, initial)
+
+
+def table_from_text(text: str, name: str, game: str, space: StateSpace, initial: float = 0.0) -> QTable:
+    """`name` is the file's, for errors. States and actions that the file leaves out get the value `initial`."""
+    document = parse_json(text, name)
+    if not isinstance(document, dict):
+        raise InputError(f"{name}: a Q-table is an object of states, not {shown(document)}.")
+    header, rows = ({}, document)
+    if "format" in document or "table" in document:
+        header, rows = document, document.get("table")
+        _check_header(header, name, game, space)
+    values, met = np.full((space.count, len(space.actions)), initial), np.zeros(space.count, dtype=bool)
+    reader = _RowReader(text, name, space)
+    for state_name, row in rows.items():
+        state = reader.state(state_name)
+        met[state] = True
+        for action, value in reader.row(state_name, row).items():
+            values[state, action] = value
+    if "not_met" in header:
+        if len(rows) != space.count:
+            raise InputError(f"{name}: the table lists {len(rows):,} of its {space.count:,} states. Is it cut short?")
+        met[[reader.state(state_name) for state_name in header["not_met"]]] = False
+    return QTable(game, space, values, met, header.get("progress", {}), header.get("started_with", {}))
+
+
+def _check_header(header: Mapping[str, Any], name: str, game: str, space: StateSpace) -> None:
+    check_format(header.get("format"), FORMAT, name)
+    for key, kind in (("table", dict), ("progress", dict), ("started_with", dict), ("not_met", list)):
+        if not isinstance(header.get(key, None if key == "table" else kind()), kind):
+            raise InputError(f'{name}: "{key}" must be {"a list" if kind is list else "an object"}.')
+    for key, value in {**header.get("progress", {}), **header.get("started_with", {})}.items():
+        whole = key.endswith("_trained")
+        if not _is_number(value) or not 0 <= value < 2**63 or (whole and not isinstance(value, int)):
+            raise InputError(f'{name}: "{key}" must be a {"whole " * whole}number of 0 or more, not {shown(value)}.')
+    if header.get("states", space.count) != space.count:
+        made_for = f"lookback {shown(header['lookback'])}" if "lookback" in header else shown(header.get("game"))
+        needs = f"lookback {space.lookback}" if isinstance(space, HistoryStates) else game
+        raise InputError(
+            f"{name}: the table is of the wrong shape. It has {shown(header['states'])} states ({made_for}), "
+            f"and this agent needs {space.count} ({needs}). Use the game, lookback and warm_up that it was trained with."
+        )
+
+
+class _RowReader:
+    def __init__(self, text: str, name: str, space: StateSpace) -> None:
+        self._text, self._name, self._space = text, name, space
+        self._actions = {action: number for number, action in enumerate(space.actions)}
+
+    def state(self, key: Any) -> int:
+        try:
+            return self._space.index(key)
+        except (ValueError, AttributeError, TypeError):
+            raise self._error(
+                key, f'is not a state of this agent, whose states look like "{self._space.example}"'
+            ) from None
+
+    def row(self, key: str, row: Any) -> dict[int, float]:
+        if not isinstance(row, dict):
+            raise self._error(key, f"must hold an object of actions and values, not {shown(row)}")
+        for action, value in row.items():
+            if action not in self._actions:
+                raise self._error(key, f"has the unknown action {shown(action)}")
+            if not _is_number(value):
+                raise self._error(
+                    key, f"gives action {shown(action)} the value {shown(value)}, which is not a finite number"
+                )
+        return {self._actions[action]: value for action, value in row.items()}
+
+    def _error(self, key: Any, cause: str) -> InputError:
+        line = self._text.count("\n", 0, max(self._text.rfind(json.dumps(key, ensure_ascii=False)), 0)) + 1
+        return InputError(f"{self._name}:{line}: {shown(key)} {cause}.")
+
+
+def _is_number(value: Any) -> bool:
+    return (type(value) is float and math.isfinite(value)) or (type(value) is int and abs(value) < 1e300)

@@ -1,0 +1,163 @@
+"""A plan played to its end, into memory or into a folder."""
+
+import signal
+import threading
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import closing, contextmanager
+from pathlib import Path
+from typing import Any
+
+from playchain.analysis.results import Results
+from playchain.driver import Driver
+from playchain.errors import InputError, PlaychainError
+from playchain.files import describe, short_path
+from playchain.settings import shown
+from playchain.tables import Table
+from playchain.workspace.plan import Plan
+
+Progress = Callable[[float], None]
+
+
+class Interrupted(KeyboardInterrupt):
+    """Ctrl-C stopped a run. `results` holds what was done."""
+
+    def __init__(self, results: Results) -> None:
+        super().__init__()
+        self.results = results
+
+
+def run_in_memory(plan: Plan, engine: str = "auto", progress: Progress | None = None) -> Results:
+    tables: dict[str, list[Table]] = {}
+    q_tables: dict[str, Any] = {}
+
+    def keep() -> None:
+        for name, table in driver.world.drain().items():
+            tables.setdefault(name, []).append(table)
+        if driver.finished and driver.world.repetition == 0:
+            q_tables.update(driver.q_tables())
+
+    with closing(Driver(plan, engine)) as driver:
+        if _play(driver, keep, progress):
+            return Results(plan, tables, q_tables)
+        results = Results(plan, tables, q_tables or driver.q_tables())
+        results.info["steps_done"] = plan.steps if driver.world.repetition else driver.world.step
+        raise Interrupted(results)
+
+
+def run_into_folder(
+    plan: Plan | None,
+    folder: Path,
+    engine: str = "auto",
+    progress: Progress | None = None,
+    *,
+    resume: bool = False,
+    overwrite: bool = False,
+) -> Results:
+    """To resume, a plan is needed only where the folder holds no run yet. One that differs from the folder's is refused."""
+    from playchain.storage import recorder, run_folder
+
+    with recorder.claimed(folder):
+        earlier = run_folder.read_run_file(folder) if (folder / run_folder.RUN_FILE).exists() else None
+        resuming = bool(resume and earlier and earlier.get("copied"))
+        if earlier and resuming:
+            if plan:
+                _check_same_run(recorder.run_record(plan)[0]["simulation"], earlier["simulation"], folder)
+            if earlier["status"] == run_folder.COMPLETE:
+                return run_folder.load(folder)
+            plan = run_folder.plan_from_folder(folder)
+        elif earlier and not (overwrite or resume):
+            raise InputError(
+                f"{short_path(folder)}: it already holds a run. Choose another folder, or add --resume or --overwrite."
+            )
+        elif not earlier and recorder.contents(folder):
+            raise InputError(f"{short_path(folder)}: the folder is not empty. Choose a new or an empty one.")
+        if plan is None:
+            raise InputError(f"{short_path(folder)}: there is no run here to resume.")
+        with closing(Driver(plan, engine)) as driver, _writing_to(folder):
+            return _record(driver, folder, progress, resuming=resuming, replacing=bool(earlier))
+
+
+def _record(driver: Driver, folder: Path, progress: Progress | None, *, resuming: bool, replacing: bool) -> Results:
+    from playchain.storage.recorder import Recorder, clear_run
+
+    recorder = Recorder(folder, driver)
+    if resuming:
+        recorder.resume()
+    else:
+        if replacing:
+            clear_run(folder)
+        recorder.begin()
+    try:
+        complete = _play(driver, recorder.take_slice, progress)
+    except PlaychainError:
+        if not (resuming or recorder.has_checkpoint):
+            clear_run(folder)  # nothing was achieved, and the mended run may have the folder
+        raise
+    with _deferring_interrupts():
+        results = recorder.end(complete=complete)
+    if not complete:
+        raise Interrupted(results)
+    return results
+
+
+def _play(driver: Driver, take_slice: Callable[[], None], progress: Progress | None) -> bool:
+    """False if Ctrl-C stopped it."""
+    with _deferring_interrupts() as interrupted:
+        for _ in driver.slices():
+            take_slice()
+            if progress:
+                progress(driver.share_done)
+            if interrupted.is_set():
+                break
+    return driver.share_done >= 1
+
+
+@contextmanager
+def _deferring_interrupts() -> Iterator[threading.Event]:
+    """The first Ctrl-C only sets the event, so that work stops between two steps. A second one is not held back."""
+    interrupted = threading.Event()
+    ours = (
+        threading.current_thread() is threading.main_thread()
+        and signal.getsignal(signal.SIGINT) is signal.default_int_handler
+    )
+
+    def note_interrupt(*_: Any) -> None:
+        interrupted.set()
+        signal.signal(signal.SIGINT, signal.default_int_handler)
+
+    if ours:
+        signal.signal(signal.SIGINT, note_interrupt)
+    try:
+        yield interrupted
+    finally:
+        if ours:
+            signal.signal(signal.SIGINT, signal.default_int_handler)
+
+
+@contextmanager
+def _writing_to(folder: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise PlaychainError(
+            f"{short_path(folder)}: writing failed: {describe(error)}. Once that is mended, add --resume."
+        ) from error
+
+
+def _check_same_run(asked: Mapping[str, Any], begun: Mapping[str, Any], folder: Path) -> None:
+    new, old = _by_name(asked), _by_name(begun)
+    for name in {**old, **new}:
+        if new.get(name) != old.get(name) and name not in ("threads", "description"):
+            raise InputError(
+                f"{short_path(folder)}: this run began with {name} {shown(old.get(name))}, not {shown(new.get(name))}. "
+                f"To resume it as it was: playchain run --resume --out {short_path(folder)}"
+            )
+
+
+def _by_name(simulation: Mapping[str, Any]) -> dict[str, Any]:
+    values = {"game": simulation["game"], "schedule": simulation["schedule"], **simulation["globals"]}
+    values["agents"] = [agent.get("name", "self") for agent in simulation["agents"]]
+    for name, agent in zip(values["agents"], simulation["agents"], strict=True):
+        own = {**agent.get("globals", {}), **{key: agent.get(key) for key in ("chain", "use", "count")}}
+        values |= {f"agents.{name}.{key}": value for key, value in own.items()}
+    return values

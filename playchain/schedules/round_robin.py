@@ -1,0 +1,108 @@
+"""Every entrant against every other."""
+
+from collections.abc import Mapping
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from playchain.errors import InputError
+from playchain.games.board import ONGOING, BoardGame
+from playchain.games.game import Game
+from playchain.schedules.schedule import MAX_STEPS, Schedule
+from playchain.settings import Global, shown
+
+MAX_ENTRANTS = 2000
+TABLES = Global("shared", "A learner keeps one table, or one for each opponent", choices=("shared", "per_opponent"))
+
+
+def _openings(value: Any) -> list[str]:
+    openings = list(value) if isinstance(value, list | tuple) else [] if value in (None, "") else [value]
+    if not all(isinstance(opening, str | int) for opening in openings):
+        raise ValueError(f'must be a list such as [a2, "c3 f6"], not {shown(value)}')
+    return [str(opening) for opening in openings]
+
+
+class RoundRobin(Schedule):
+    """In a step each pair meets once, or once on each side where the side matters."""
+
+    globals = {
+        "steps": Global(1, "Rounds of the tournament; learners carry on from one to the next", min=1, max=MAX_STEPS),
+        "self_play": Global(False, "Each entrant also meets a copy of itself, which counts in no ranking"),
+        "tables": TABLES,
+    }
+    named_copies = True
+
+    @classmethod
+    def declared(cls, family: str) -> dict[str, Any]:
+        openings = Global([], "First moves of board games: each step plays the next", parse=_openings)
+        return super().declared(family) | ({"openings": openings} if family == BoardGame.family else {})
+
+    @classmethod
+    def check(cls, game: Game, counts: Mapping[str, int], settings: Mapping[str, Any]) -> None:
+        if len(counts) > MAX_ENTRANTS:
+            raise InputError(f"a round robin takes at most {MAX_ENTRANTS:,} entrants, not {len(counts):,}.")
+        if isinstance(game, BoardGame):
+            for opening in settings["openings"]:
+                _moves_of(opening, game)
+
+    def members(self) -> np.ndarray:
+        """With self-play each entrant has a second individual, which shares nothing with the first."""
+        return np.tile(np.arange(len(self.world.entrants)), 2 if self.settings["self_play"] else 1)
+
+    @cached_property
+    def pairs(self) -> np.ndarray:
+        count = len(self.world.entrants)
+        pairs = np.column_stack(np.triu_indices(count, 1))
+        if not self.world.game.symmetric:
+            pairs = np.stack([pairs, pairs[:, ::-1]], axis=1).reshape(-1, 2)
+        copies = np.column_stack([np.arange(count), count + np.arange(count)])
+        return np.concatenate([pairs, copies]) if self.settings["self_play"] else pairs
+
+    @property
+    def episodes_per_step(self) -> int:
+        return len(self.pairs)
+
+    def step(self) -> None:
+        world, game = self.world, self.world.game
+        if not isinstance(game, BoardGame):
+            return self._play_matches([world.repetition], [world.step])
+        openings = self.settings["openings"] or [""]
+        world.arena.open_with(_moves_of(openings[world.step % len(openings)], game))
+        world.arena.time_moves()
+        played = world.play(self.pairs, keep_moves=True)
+        return world.record_episodes(played, seconds=played.seconds.ravel())
+
+    def run(self, steps: int) -> None:
+        if isinstance(self.world.game, BoardGame):
+            return super().run(steps)
+        self._play_matches([self.world.repetition], self.world.step + np.arange(steps))
+        self.world.step += steps
+        return None
+
+    def run_repetitions(self, count: int) -> bool:
+        if self.world.remembers or isinstance(self.world.game, BoardGame):
+            return False
+        self._play_matches(self.world.repetition + np.arange(count), np.arange(self.settings["steps"]))
+        return True
+
+    def _play_matches(self, repetitions: Any, steps: Any) -> None:
+        played = self.world.play(
+            np.tile(self.pairs, (len(repetitions) * len(steps), 1)),
+            steps=np.tile(np.repeat(steps, len(self.pairs)), len(repetitions)),
+            repetitions=np.repeat(repetitions, len(self.pairs) * len(steps)),
+        )
+        self.world.record_episodes(played)
+
+
+def _moves_of(opening: str, game: BoardGame) -> list[int]:
+    rules, board, moves = game.rules, game.rules.new_board(), []
+    names = [name.lower() for name in rules.move_names]
+    for turn, name in enumerate(opening.lower().split()):
+        if name not in names or not rules.legal(board, turn % 2, names.index(name)):
+            raise InputError(f'in the opening "{opening}", {name} is not a legal move of {game.name}.')
+        moves.append(names.index(name))
+        rules.apply(board, turn % 2, moves[-1])
+        if rules.outcome(board, turn % 2, moves[-1]) != ONGOING:
+            raise InputError(f'the opening "{opening}" ends the game.')
+    return moves

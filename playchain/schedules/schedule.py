@@ -1,0 +1,85 @@
+"""The interface of a schedule."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any, ClassVar
+
+import numpy as np
+
+from playchain.episodes.world import World
+from playchain.games.game import Game
+from playchain.settings import Global
+
+MAX_STEPS = 10**12
+
+
+class Schedule:
+    """Write `step`, with `self.world.play(pairs)` and `self.world.record(...)`. All else is optional."""
+
+    globals: ClassVar[Mapping[str, Any]] = {}
+    """Its own settings, as for a behavior. They arrive in `self.settings`."""
+    steps_global: ClassVar[str] = "steps"
+    """The global that counts its steps."""
+    replaces: ClassVar[bool] = False
+    """Do individuals change type?"""
+    named_copies: ClassVar[bool] = False
+    """Does `count: 3` make three entrants with names of their own, rather than three of one type?"""
+    keeps_order: ClassVar[bool] = False
+    """Otherwise entrants are sorted by name, so that their order in a file changes nothing."""
+    live: ClassVar[tuple[str, ...]] = ()
+    """Its globals that may change while it runs."""
+    fewest_agents: ClassVar[int] = 2
+
+    def __init__(self, world: World) -> None:
+        self.world = world
+        self.over = False
+        """Set this to end the repetition early."""
+        self.state: dict[str, np.ndarray] = {}
+        """Arrays that pass from step to step. They go into checkpoints."""
+
+    @classmethod
+    def declared(cls, family: str) -> dict[str, Any]:
+        """The globals that it reads in one family of games."""
+        return {cls.steps_global: Global(1, "Steps of the schedule", min=1, max=MAX_STEPS), **cls.globals}
+
+    @classmethod
+    def invited(cls, listed: int, settings: Mapping[str, Any]) -> Sequence[str]:
+        """Agents to add to those that the simulation lists, from the global `opponent`."""
+        return ()
+
+    @classmethod
+    def check(cls, game: Game, counts: Mapping[str, int], settings: Mapping[str, Any]) -> None:
+        """Raise InputError for a simulation that cannot run, before anything is compiled."""
+
+    @property
+    def settings(self) -> Mapping[str, Any]:
+        return self.world.settings
+
+    @property
+    def episodes_per_step(self) -> int:
+        """Roughly: it bounds the memory of one slice of a run."""
+        return len(self.world.population)
+
+    def members(self) -> np.ndarray:
+        """The type of each individual at the start."""
+        counts = [entrant.count for entrant in self.world.entrants]
+        return np.repeat(np.arange(len(counts)), counts)
+
+    def start(self) -> None:
+        """Begin a repetition."""
+
+    def step(self) -> None:
+        raise NotImplementedError
+
+    def run(self, steps: int) -> None:
+        """Override this to play many steps in one batch. It must advance `world.step`."""
+        for _ in range(steps):
+            if not self.over:
+                self.step()
+                self.world.step += 1
+
+    def run_repetitions(self, count: int) -> bool:
+        """Play whole repetitions in one batch, from `world.repetition` on, or return False if that cannot be done."""
+        return False
+
+    def finish(self) -> None:
+        """End a repetition."""

@@ -1,0 +1,1 @@
+"""Run folders: their tables, checkpoints and exports."""

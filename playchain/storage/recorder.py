@@ -1,0 +1,217 @@
+"""Writing a run's folder, as the run goes."""
+
+import hashlib
+import json
+import platform
+import shutil
+import time
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager, suppress
+from importlib.metadata import version
+from itertools import chain
+from pathlib import Path
+from typing import Any
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+from filelock import FileLock, Timeout
+
+from playchain.analysis.results import describe_run
+from playchain.driver import Driver
+from playchain.errors import InputError
+from playchain.files import describe, replacing, short_path, write_atomically
+from playchain.learning.files import save_table
+from playchain.settings import plain
+from playchain.storage import run_folder
+from playchain.storage.checkpoints import Checkpoints
+from playchain.storage.run_folder import SavedResults, file_name
+from playchain.tables import Table, concatenated, row_count, to_arrow
+from playchain.version import __version__
+from playchain.workspace.plan import Plan
+
+CHECKPOINT_SECONDS = 2.0
+MAX_ROWS_HELD = 200_000
+MAX_REPETITIONS_WITH_TABLES = 100
+_LIBRARIES = ("mesa", "numba", "numpy", "pandas", "pyarrow")
+_LOCK = ".lock"
+
+
+@contextmanager
+def claimed(folder: Path) -> Iterator[None]:
+    """Make the folder, prove that it can be written, and keep other processes out of it."""
+    lock = FileLock(folder / _LOCK, timeout=0)
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        lock.acquire()
+        write_atomically(folder / ".probe", "")
+        (folder / ".probe").unlink()
+    except Timeout:
+        raise InputError(f"{short_path(folder)}: another playchain is writing to this folder.") from None
+    except OSError as error:
+        lock.release()
+        cause = "it is a file" if folder.is_file() else describe(error)
+        raise InputError(f"{short_path(folder)}: cannot write to this folder: {cause}.") from None
+    try:
+        yield
+    finally:
+        with suppress(OSError):
+            (folder / _LOCK).unlink()
+        lock.release()
+        with suppress(OSError):
+            folder.rmdir()  # only if nothing came of it
+
+
+def contents(folder: Path) -> list[Path]:
+    return [path for path in folder.iterdir() if not path.name.startswith(".")]
+
+
+def clear_run(folder: Path) -> None:
+    """Remove what a run wrote, and nothing else."""
+    info = run_folder.read_run_file(folder)
+    own = {run_folder.WORKSPACE, run_folder.Q_TABLES, run_folder.CHECKPOINTS, *info.get("files", ())}
+    stems = {Path(name).stem for name in own}
+    for path in contents(folder):
+        if path.is_dir() and path.name in own:
+            shutil.rmtree(path)
+        elif path.name in own or (path.stem in stems and path.suffix[1:] in ("csv", *run_folder.IMAGE_FORMATS)):
+            path.unlink()
+    (folder / run_folder.RUN_FILE).unlink()
+
+
+def run_record(plan: Plan) -> tuple[dict[str, Any], dict[str, str | bytes]]:
+    """What `run.json` says of a plan, and the files that go into the folder's workspace."""
+    info = describe_run(plan)
+    files: dict[str, str | bytes] = dict(plan.workspace.files_read())
+    declarations = [plan.declared, *(entrant.kind.globals for entrant in plan.entrants)]
+    for declared, part in zip(declarations, (info["simulation"], *info["simulation"]["agents"]), strict=True):
+        for name, value in part.get("globals", {}).items():
+            if declared[name].file and value:
+                content = Path(value).read_bytes() if Path(value).is_file() else b""
+                part["globals"][name] = f"inputs/{hashlib.sha256(content).hexdigest()[:12]}{Path(value).suffix}"
+                files[part["globals"][name]] = content
+    return info, files
+
+
+class Recorder:
+    def __init__(self, folder: Path, driver: Driver) -> None:
+        self.folder, self.driver = folder, driver
+        self._checkpoints = Checkpoints(folder / run_folder.CHECKPOINTS)
+        self._held: dict[str, list[Table]] = {}
+        self._saved_at, self._saving_took = time.monotonic(), 0.0
+        self._first_tables: dict[str, Any] | None = None
+
+    def begin(self) -> None:
+        """`run.json` comes first, so that whatever is left by a kill is known to be a run's."""
+        info, files = run_record(self.driver.plan)
+        versions = {
+            "playchain": __version__,
+            "python": platform.python_version(),
+            **{name: version(name) for name in _LIBRARIES},
+        }
+        self.info = {"format": run_folder.FORMAT, "status": run_folder.RUNNING, **info, "tables": []}
+        self.info |= {"engine": self.driver.world.engine.name, "versions": versions, "notes": self.driver.notes}
+        self._write_info(copied=False)
+        (self.folder / run_folder.WORKSPACE).mkdir(exist_ok=True)
+        for name, content in files.items():
+            path = self.folder / run_folder.WORKSPACE / name
+            path.parent.mkdir(parents=True, exist_ok=True)
+            write_atomically(path, content)
+        self._write_info(copied=True)
+
+    def resume(self) -> None:
+        self.info = run_folder.read_run_file(self.folder)
+        for leftover in self.folder.rglob(".*.tmp"):
+            leftover.unlink()
+        if state := self._checkpoints.load():
+            try:
+                self.driver.restore(state)
+            except (KeyError, ValueError, IndexError, TypeError):
+                raise self._checkpoints.damaged() from None
+
+    @property
+    def has_checkpoint(self) -> bool:
+        return self._checkpoints.parts > 0
+
+    def take_slice(self) -> None:
+        """Call this between two steps."""
+        for name, table in self.driver.world.drain().items():
+            self._held.setdefault(name, []).append(table)
+        if self.driver.finished:
+            self._write_q_tables()
+        rows = sum(row_count(table) for tables in self._held.values() for table in tables)
+        # A large state is saved less often, so that saving never takes more than a tenth of the time.
+        if rows > MAX_ROWS_HELD or time.monotonic() - self._saved_at > max(CHECKPOINT_SECONDS, 10 * self._saving_took):
+            self._checkpoint()
+
+    def end(self, *, complete: bool) -> SavedResults:
+        world = self.driver.world
+        if not complete:
+            self._checkpoint()
+            self._write_q_tables()
+        names = list(dict.fromkeys((*self._checkpoints.table_names(), *self._held)))
+        for name in names:
+            held = [to_arrow(concatenated(self._held[name]))] if name in self._held else []
+            _write_parquet(chain(self._checkpoints.read(name), held), self.folder / f"{file_name(name)}.parquet")
+        self._held.clear()
+        # It counts as complete only once everything is written: until then, resuming writes it all again.
+        steps_done = world.step if world.repetition == 0 and not complete else self.driver.plan.steps
+        self._write_info(status=run_folder.INTERRUPTED, tables=names, steps_done=steps_done)
+        results = SavedResults(self.folder)
+        vars(results)["plan"] = self.driver.plan
+        if self._first_tables is not None:
+            results.q_tables = self._first_tables
+        results.findings = results.report.find(self.driver.plan)
+        before = set(contents(self.folder))
+        written = [*results.write_plots(), *results.write_csv(recorded=False)]
+        results.report.write_extras(self.folder)
+        written += [
+            *(set(contents(self.folder)) - before),
+            *(self.folder / f"{file_name(name)}.parquet" for name in names),
+        ]
+        files = sorted({*self.info.get("files", ()), *(path.name for path in written)})
+        status = run_folder.COMPLETE if complete else run_folder.INTERRUPTED
+        self._write_info(status=status, findings=results.findings, metrics=results.metrics, files=files)
+        results.info.update(self.info)
+        if complete:
+            self._checkpoints.discard()
+        return results
+
+    def _checkpoint(self) -> None:
+        began = time.monotonic()
+        self._checkpoints.save(self.driver.state(), {name: concatenated(tables) for name, tables in self._held.items()})
+        self._held.clear()
+        self._saved_at = time.monotonic()
+        self._saving_took = self._saved_at - began
+
+    def _write_q_tables(self) -> None:
+        repetition, folder = self.driver.world.repetition, self.folder / run_folder.Q_TABLES
+        if repetition >= MAX_REPETITIONS_WITH_TABLES:
+            return
+        tables = self.driver.q_tables()
+        if repetition:
+            folder /= f"repetition-{repetition}"
+        else:
+            self._first_tables = tables
+        for name, table in tables.items():
+            folder.mkdir(parents=True, exist_ok=True)
+            save_table(table, folder / f"{file_name(name)}.json")
+
+    def _write_info(self, **changes: Any) -> None:
+        self.info |= changes
+        write_atomically(self.folder / run_folder.RUN_FILE, json_text(self.info))
+
+
+def json_text(document: Mapping[str, Any]) -> str:
+    """Strict JSON: what is not a number is written as null."""
+    finite = json.loads(json.dumps(document, default=plain), parse_constant=lambda _: None)
+    return json.dumps(finite, indent=2) + "\n"
+
+
+def _write_parquet(parts: Iterable[pa.Table], path: Path) -> None:
+    pieces = iter(parts)
+    first = next(pieces)
+    with replacing(path) as scratch, scratch.open("wb") as file:
+        schema = first.schema.with_metadata({"playchain_format": str(run_folder.FORMAT)})
+        with pq.ParquetWriter(file, schema) as writer:
+            for part in chain([first], pieces):
+                writer.write_table(part.cast(schema))

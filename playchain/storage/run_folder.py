@@ -1,0 +1,141 @@
+"""Reading a run's folder."""
+
+import os
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+from urllib.parse import quote, unquote
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from playchain.analysis.results import Results
+from playchain.errors import InputError
+from playchain.files import MEGABYTE, check_format, parse_json, read_text, short_path
+from playchain.learning.files import load_table
+from playchain.learning.q_table import QTable, space_of
+from playchain.storage.csv_export import write_csv
+from playchain.tables import Table, from_arrow, to_frame
+from playchain.workspace.plan import Plan, make_plan
+
+FORMAT = 1
+RUN_FILE, WORKSPACE, Q_TABLES, CHECKPOINTS = "run.json", "workspace", "q_tables", "checkpoint"
+RUNNING, INTERRUPTED, COMPLETE = "running", "interrupted", "complete"
+IMAGE_FORMATS = ("png", "svg", "pdf")
+MAX_RUN_FILE_BYTES = 50 * MEGABYTE
+_ROWS_IN_A_BATCH = 200_000
+_REQUIRED = {"name": str, "status": str, "steps": int, "game": dict, "agents": list, "simulation": dict, "tables": list}
+
+
+def load(folder: str | os.PathLike[str]) -> "SavedResults":
+    """The results in a run's folder."""
+    return SavedResults(Path(folder))
+
+
+def read_run_file(folder: Path) -> dict[str, Any]:
+    path = short_path(folder / RUN_FILE)
+    if not (folder / RUN_FILE).is_file():
+        raise InputError(f"{short_path(folder)}: this is not a run's folder: it has no {RUN_FILE}.")
+    info = parse_json(read_text(path, limit=MAX_RUN_FILE_BYTES), path)
+    check_format(info.get("format") if isinstance(info, dict) else None, FORMAT, path)
+    for key, kind in _REQUIRED.items():
+        if not isinstance(info.get(key), kind):
+            raise InputError(f'{path}: "{key}" is missing or damaged.')
+    return dict(info)
+
+
+def plan_from_folder(folder: Path, overrides: Mapping[str, Any] | None = None, origin: str = "argument") -> Plan:
+    """The plan that made a run, from the folder alone. This runs the behavior files copied there."""
+    info = read_run_file(folder)
+    (folder / WORKSPACE).mkdir(exist_ok=True)  # archives and git drop an empty folder
+    simulation = _unpinned(info["simulation"], overrides or {})
+    return make_plan(simulation, overrides, workspace=folder / WORKSPACE, origin=origin, name=info["name"])
+
+
+def file_name(name: str) -> str:
+    """An agent's name as a file's, whatever it holds."""
+    quoted = "".join(letter if letter.isalnum() else quote(letter, safe=" +").replace(".", "%2E") for letter in name)
+    return quoted if len(quoted.encode()) <= 200 else f"{quoted[:24]}~{quoted[-24:]}"
+
+
+class SavedResults(Results):
+    """Tables are read from disk in pieces, so a report on a run of any length fits in memory."""
+
+    folder: Path
+
+    def __init__(self, folder: Path) -> None:
+        self.folder, self.info = folder, read_run_file(folder)
+        if self.info["status"] == RUNNING:
+            raise InputError(
+                f"{short_path(folder)}: this run has not finished. Add --resume to `playchain run` to finish it."
+            )
+
+    @cached_property
+    def plan(self) -> Plan:  # type: ignore[override]
+        return plan_from_folder(self.folder)
+
+    @cached_property
+    def q_tables(self) -> dict[str, QTable]:  # type: ignore[override]
+        tables = {}
+        for entrant in self.plan.entrants:
+            for path in sorted((self.folder / Q_TABLES).glob("*.json")):
+                name = entrant.name if path.stem == file_name(entrant.name) else unquote(path.stem)
+                if (name == entrant.name or name.startswith(f"{entrant.name} v ")) and (
+                    space := space_of(entrant, self.plan.game)
+                ):
+                    tables[name] = load_table(path, self.plan.game.name, space, entrant.values.get("initial_q", 0.0))
+        return tables
+
+    @cached_property
+    def findings(self) -> dict[str, Any]:
+        return dict(self.info.get("findings", {}))
+
+    @property
+    def table_names(self) -> list[str]:
+        return list(self.info["tables"])
+
+    def batches(self, name: str, columns: Sequence[str] | None = None) -> Iterator[Table]:
+        if name not in self.table_names:
+            return
+        path = self.folder / f"{file_name(name)}.parquet"
+        try:
+            with path.open("rb") as file:
+                for batch in pq.ParquetFile(file, pre_buffer=False).iter_batches(
+                    _ROWS_IN_A_BATCH, columns=columns and list(columns), use_threads=False
+                ):
+                    yield from_arrow(batch)
+        except (pa.ArrowException, OSError) as error:
+            raise InputError(f"{short_path(path)}: the file is missing or damaged ({error}).") from None
+
+    def write_plots(self, formats: Sequence[str] = ("png",), folder: Path | None = None) -> list[Path]:
+        from playchain.analysis.figures import save_figure
+
+        plots = self.report.plots().items()
+        return [path for name, draw in plots for path in save_figure(draw(), (folder or self.folder) / name, formats)]
+
+    def write_csv(self, folder: Path | None = None, *, recorded: bool = True) -> list[Path]:
+        """The derived tables and, unless `recorded` is false, the recorded ones."""
+        tables: dict[str, Any] = {name: [make()] for name, make in self.report.frames().items()}
+        if recorded:
+            tables |= {name: map(to_frame, self.batches(name)) for name in self.table_names}
+        paths = [(folder or self.folder) / f"{file_name(name)}.csv" for name in tables]
+        for frames, path in zip(tables.values(), paths, strict=True):
+            write_csv(frames, path)
+        return paths
+
+
+def _unpinned(simulation: Mapping[str, Any], overrides: Mapping[str, Any]) -> dict[str, Any]:
+    """A folder spells out each agent's values, and those would win over an override meant for all."""
+    agents = simulation.get("agents")
+    if not overrides or not isinstance(agents, list):
+        return dict(simulation)
+    if "opponent" in overrides and simulation.get("schedule") == "duel":
+        agents = agents[:1]
+    unpinned = [
+        {**agent, "globals": {name: value for name, value in agent["globals"].items() if name not in overrides}}
+        if isinstance(agent, dict) and isinstance(agent.get("globals"), dict)
+        else agent
+        for agent in agents
+    ]
+    return {**simulation, "agents": unpinned}

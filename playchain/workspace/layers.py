@@ -1,0 +1,174 @@
+"""Values for globals, from all the places that give them. Later places win."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from playchain.errors import InputError, suggest
+from playchain.settings import Global, shown
+from playchain.workspace.workspace import Workspace
+from playchain.workspace.yaml_files import place_of
+
+DEFAULT = "default"
+
+
+@dataclass(frozen=True)
+class Setting:
+    value: Any
+    origin: str
+    """Such as "globals.yaml:5", "--set" or "default"."""
+    direct: bool = False
+    """It was given for this run or this agent in particular."""
+    folder: Path | None = None
+    """Where a relative path starts from. By default the current folder."""
+
+    def checked(self, name: str, declared: Global) -> Any:
+        try:
+            value = declared.check(self.value)
+        except (ValueError, TypeError) as error:
+            raise InputError(f"{self.origin}: {name} {str(error).rstrip('.')}".rstrip("?") + _ending(error)) from None
+        return (
+            str(((self.folder or Path.cwd()) / Path(value).expanduser()).absolute())
+            if declared.file and value
+            else value
+        )
+
+
+Layer = dict[str, Setting]
+
+
+class Layers:
+    """The values for one game, before any agent's own."""
+
+    def __init__(self, workspace: Workspace, game: str) -> None:
+        self.workspace, self.game = workspace, game
+        self.layers: list[Layer] = []
+        self.edited: list[Layer] = []
+        """The layers that the user wrote. A value there must not be hidden in silence."""
+        self.notes: dict[str, None] = {}
+        self.read: set[str] = set()
+        sections = []
+        for folder in reversed(workspace.folders):
+            if path := folder.find("", "globals"):
+                top, section = self.split(folder.document(path), "", folder=workspace.root)
+                sections.append(section)
+                # The bundled top level only repeats the declared defaults, and must not reach a user's own globals.
+                if folder is workspace.own:
+                    self.layers.append(top)
+                    self.edited += [top, section]
+        self.layers += sections
+
+    def add(self, values: Mapping[str, Any], origin: str, *, direct: bool, folder: Path | None = None) -> Layer:
+        layer = self.flat(values, origin, direct=direct, folder=folder)
+        self.layers.append(layer)
+        if direct:
+            self.edited.append(layer)
+        return layer
+
+    def flat(self, values: Mapping[str, Any], origin: str, *, direct: bool, folder: Path | None = None) -> Layer:
+        top, section = self.split(values, origin, direct=direct, folder=folder)
+        return top | section
+
+    def split(
+        self, values: Mapping[str, Any], origin: str, *, direct: bool = False, folder: Path | None = None
+    ) -> tuple[Layer, Layer]:
+        """The top level and this game's section, with dotted names. Every name and value is checked, used or not."""
+        declared, games = self.workspace.declared, self.workspace.names("games")
+        top: Layer = {}
+        section: Layer = {}
+        for name, value, place in _leaves(values, "", origin, declared):
+            prefix, _, rest = name.partition(".")
+            in_section = prefix in games and name not in declared
+            if in_section and not rest and value is None:
+                continue
+            name = rest if in_section and rest else name
+            if name not in declared:
+                raise InputError(f"{place}: {self._unknown(name, value, games)}")
+            setting = Setting(value, place, direct, folder)
+            _check_against_any(name, setting, declared[name])
+            if not in_section or prefix == self.game:
+                (section if in_section else top)[name] = setting
+        return top, section
+
+    def resolve(self, declared: Mapping[str, Global], own: Sequence[Layer] = ()) -> tuple[dict[str, Any], Layer]:
+        """The values to use, and where each came from. `own` are an agent's layers."""
+        values, sources = {}, {}
+        for name, item in declared.items():
+            self.read.add(name)
+            given = [layer[name] for layer in (*self.layers, *own) if name in layer]
+            sources[name] = given[-1] if given else Setting(item.default, DEFAULT)
+            values[name] = sources[name].checked(name, item)
+            if len(given) > 1:
+                self._note_if_hidden(name, sources[name])
+        return values, sources
+
+    def is_edit(self, name: str, setting: Setting) -> bool:
+        """Did the user give this value for this run, or change it in globals.yaml?"""
+        if not any(layer.get(name) is setting for layer in self.edited):
+            return False
+        return setting.direct or all(_differs(name, setting, declared) for declared in self.workspace.declared[name])
+
+    def note_unread(self) -> None:
+        for layer in self.edited:
+            for name, setting in layer.items():
+                # A matrix game with its own table of payoffs in effect pins that global.
+                expected = setting.direct or (name.startswith("payoffs.") and "noise" in self.read)
+                if name not in self.read and expected and self.is_edit(name, setting):
+                    self.notes[
+                        f"{setting.origin}: {name} has no effect, because nothing in this simulation reads it."
+                    ] = None
+
+    def _note_if_hidden(self, name: str, winner: Setting) -> None:
+        edits = [layer[name] for layer in self.edited if name in layer]
+        if not edits or edits[-1] is winner or (winner.direct and ":" not in winner.origin):
+            return
+        edit = edits[-1]
+        if self.is_edit(name, edit) and shown(edit.value) != shown(winner.value):
+            self.notes[
+                f"{edit.origin}: {name} is {shown(edit.value)} here, but {winner.origin} sets it to {shown(winner.value)}, which wins."
+            ] = None
+
+    def _unknown(self, name: str, value: Any, games: list[str]) -> str:
+        declared = self.workspace.declared
+        if parts := [known.partition(".")[2] for known in declared if known.startswith(name + ".")]:
+            return f"{name} must be a mapping of {', '.join(parts)}, not {shown(value)}."
+        if name in games:
+            return f"{name} is a section, and must hold settings, not {shown(value)}."
+        first, _, rest = name.partition(".")
+        if rest and not any(known.startswith(first + ".") for known in declared):
+            return f'unknown section "{first}".{suggest(first, [*games, "payoffs", "agents"])}'
+        return f'unknown setting "{name}".{suggest(name, declared)}'
+
+
+def _leaves(values: Mapping[str, Any], prefix: str, origin: str, declared: Any) -> Iterator[tuple[str, Any, str]]:
+    for key, value in values.items():
+        name, place = f"{prefix}{key}", place_of(values, key, default=origin)
+        if isinstance(value, Mapping) and name not in declared and name.partition(".")[2] not in declared:
+            yield from _leaves(value, name + ".", place, declared)
+        else:
+            yield name, value, place
+
+
+def _check_against_any(name: str, setting: Setting, declarations: Sequence[Global]) -> None:
+    errors = []
+    for declared in declarations:
+        try:
+            setting.checked(name, declared)
+            return
+        except InputError as error:
+            errors.append(error)
+    raise errors[0]
+
+
+def _differs(name: str, setting: Setting, declared: Global) -> bool:
+    try:
+        return not np.array_equal(setting.checked(name, declared), declared.check(declared.default))
+    except InputError:
+        return True
+
+
+def _ending(error: Exception) -> str:
+    return "?" if str(error).endswith("?") else "."

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-_NORMAL_QUANTILE = 1.959963984540054
+NORMAL_QUANTILE = 1.959963984540054
 
 
 def student_margin(variance: Any, count: Any) -> Any:
@@ -26,7 +26,7 @@ def mean_and_margin(samples: np.ndarray) -> tuple[Any, Any]:
 
 def wilson(successes: Any, trials: Any) -> tuple[Any, Any]:
     """The ends of the interval of a rate."""
-    square, rate = _NORMAL_QUANTILE**2, successes / trials
+    square, rate = NORMAL_QUANTILE**2, successes / trials
     centre = (rate + square / (2 * trials)) / (1 + square / trials)
     margin = np.sqrt(square * (rate * (1 - rate) / trials + square / (4 * trials**2))) / (1 + square / trials)
     return np.maximum(centre - margin, 0.0), np.minimum(centre + margin, 1.0)

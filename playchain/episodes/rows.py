@@ -1,5 +1,7 @@
 """Played episodes as a table, with a row for each side of each."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from playchain.episodes.batches import Played
@@ -33,9 +35,9 @@ def episode_rows(played: Played, game: Game, population: Population, names: list
     return _rates(played, population, table)
 
 
-def outcome_names(game: MatrixGame) -> list[str]:
+def outcome_names(actions: Sequence[Sequence[str]]) -> list[str]:
     """Own move first. Where the sides' moves have different names, they go by the first side's move first."""
-    own, other = game.actions
+    own, other = actions
     joint = "" if all(len(name) == 1 for name in (*own, *other)) else "-"
     return [mine + joint + theirs for mine in own for theirs in other]
 
@@ -56,7 +58,7 @@ def _outcome_counts(played: Played, game: MatrixGame) -> Table:
     if counts.shape[1:] == (2, 2):
         first_moves = _interleaved(counts[:, 0, 0] + counts[:, 0, 1], counts[:, 0, 0] + counts[:, 1, 0])
         table["cooperation_rate"] = first_moves / played.rounds.ravel()
-    for name, (mine, theirs) in zip(outcome_names(game), np.ndindex(counts.shape[1:]), strict=True):
+    for name, (mine, theirs) in zip(outcome_names(game.actions), np.ndindex(counts.shape[1:]), strict=True):
         table[name] = _interleaved(counts[:, mine, theirs], mirrored[:, mine, theirs])
     return table
 

@@ -1,0 +1,116 @@
+"""The report on a round robin in a matrix game."""
+
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from playchain.analysis import standings
+from playchain.analysis.reports.report import Frames, Plots, TextTable, counted
+from playchain.analysis.reports.tournament import TournamentReport, margins, text_rows
+from playchain.episodes.rows import outcome_names
+from playchain.tables import Table, to_frame
+
+
+class RoundRobinReport(TournamentReport):
+    matrix_column = "mean_score"
+
+    @property
+    def two_actions(self) -> bool:
+        return all(len(names) == 2 for names in self.info["game"]["actions"])
+
+    @property
+    def outcomes(self) -> list[str]:
+        return outcome_names(self.info["game"]["actions"])
+
+    @cached_property
+    def ranking(self) -> Table:  # type: ignore[override]
+        return standings.standings(self._batches(), self.names, self.two_actions)
+
+    @cached_property
+    def by_pair(self) -> Table:  # type: ignore[override]
+        return standings.pairwise(self._batches(*self.outcomes), self.names, self.two_actions, self.outcomes)
+
+    def metrics(self) -> dict[str, float]:
+        """Means over the entrants, then each one's own."""
+        ranking = self.ranking
+        sides = 1 if self.info["game"]["symmetric"] else 2
+        metrics = {
+            "mean_reward": float(ranking["total_score"].mean() / (sides * (len(self.names) - 1) * self.steps)),
+            **{name: float(ranking[name].mean()) for name in ("mean_score", "cooperation_rate") if name in ranking},
+        }
+        return metrics | self.by_agent("mean_score", "rank", "wins", "cooperation_rate")
+
+    def frames(self) -> Frames:
+        return super().frames() | {"outcomes": self._outcome_counts}
+
+    def sections(self) -> list[str | TextTable]:
+        ranking = self.ranking
+        columns = {
+            "rank": list(map(str, ranking["rank"])),
+            "agent": ranking["agent"],
+            "median": [f"{score:,.3f}" for score in ranking["median_score"]],
+            "mean": margins(ranking, "mean_score", 3),
+            "wins": [f"{wins:,.1f}".removesuffix(".0") for wins in ranking["wins"]],
+        }
+        if self.two_actions:
+            columns[f"playing {self._first_move}"] = [f"{rate:.1%}" for rate in ranking["cooperation_rate"]]
+        title = "Score per round. Ranks and wins are medians over the repetitions; intervals are 95%."
+        if np.isnan(ranking["mean_score_high"]).all():
+            title = "Score per round. Two or more repetitions would give intervals."
+            del columns["median"]
+        return [self._heading(), TextTable(title, list(columns), text_rows(columns, "ranking"), left=2)]
+
+    def plots(self) -> Plots:
+        plots: Plots = {"ranking": self.plot_ranking, "pairwise": self.plot_pairwise}
+        if self.two_actions:
+            plots["cooperation"] = self.plot_cooperation
+        return plots | ({"learning": self.plot_learning} if self.steps > 1 else {})
+
+    def plot_ranking(self) -> Any:
+        from playchain.analysis.tournament_plots import ranking_plot
+
+        return ranking_plot(self.ranking, "mean_score", "Mean score per round")
+
+    def plot_pairwise(self) -> Any:
+        from playchain.analysis.tournament_plots import heat_map
+
+        return heat_map(self.ranked_matrix("mean_score"), self.ranking["agent"], "Pairwise Scores", "Score per round")
+
+    def plot_cooperation(self) -> Any:
+        from playchain.analysis.tournament_plots import heat_map
+
+        rates, scale = self.ranked_matrix("cooperation_rate"), f"Share of the agent's moves that are {self._first_move}"
+        return heat_map(rates, self.ranking["agent"], "Cooperation", scale, share=True)
+
+    def plot_learning(self) -> Any:
+        return self.learning_plot(
+            _score_per_round, ("reward", "rounds"), "Score along the Tournament", "Score per round"
+        )
+
+    @property
+    def _first_move(self) -> str:
+        return str(self.info["game"]["actions"][0][0])
+
+    def _batches(self, *more: str) -> Any:
+        return self.results.batches("episodes", (*standings.COLUMNS, *["cooperation_rate"] * self.two_actions, *more))
+
+    def _heading(self) -> str:
+        ending, length, noise = (self.settings[name] for name in ("end_probability", "episode_length", "noise"))
+        parts = [
+            f"matches of {f'{1 / ending:,.0f} rounds on average' if ending else counted(length, 'round')}",
+            *[f"noise {noise:g}"] * bool(noise),
+            *[f"each pair meeting {self.steps:,} times"] * (self.steps > 1),
+            counted(self.settings["repetitions"], "repetition"),
+        ]
+        return f"A round robin of {len(self.names):,} at {self.info['game']['name']}: {', '.join(parts)}."
+
+    def _outcome_counts(self) -> Any:
+        """The rounds of each outcome that each entrant saw, self-play apart."""
+        counts = {name: self.ranked_matrix(name) for name in self.outcomes}
+        totals = {name: matrix.sum(axis=1) - matrix.diagonal() for name, matrix in counts.items()}
+        return to_frame({"agent": self.ranking["agent"], **totals})
+
+
+def _score_per_round(rows: Table) -> np.ndarray:
+    return np.asarray(rows["reward"] / rows["rounds"])

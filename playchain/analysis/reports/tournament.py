@@ -1,0 +1,103 @@
+"""What the reports on a round robin share: a ranking, a table of pairs, and curves where there are many steps."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import numpy as np
+
+from playchain.analysis.curves import Curves, Measure
+from playchain.analysis.reports.episodes import MAX_CURVES
+from playchain.analysis.reports.report import Frames, Report, with_margin
+from playchain.analysis.standings import pairs_as_rows
+from playchain.tables import Table, to_frame
+
+MAX_ROWS = 100
+"""In a summary. The tables have all."""
+
+
+class TournamentReport(Report):
+    ranking: Table
+    """A row for each entrant, best first."""
+    by_pair: Table
+    """Each column as [agent, opponent]."""
+    matrix_column: str
+
+    @property
+    def steps(self) -> int:
+        return int(self.info.get("steps_done") or self.info["steps"])
+
+    @property
+    def order(self) -> list[int]:
+        """The entrants' numbers, best first."""
+        numbers = {name: number for number, name in enumerate(self.names)}
+        return [numbers[name] for name in self.ranking["agent"]]
+
+    @property
+    def learners(self) -> list[str]:
+        return [agent["name"] for agent in self.info["agents"] if agent["rates"]]
+
+    def frames(self) -> Frames:
+        return {"ranking": lambda: to_frame(self.ranking), "pairwise": self._pairwise, "matrix": self._matrix}
+
+    def by_agent(self, *columns: str) -> dict[str, float]:
+        """Columns of the ranking as metrics named COLUMN.AGENT."""
+        return {
+            f"{column}.{self.names[agent]}": float(self.ranking[column][place])
+            for column in columns
+            if column in self.ranking
+            for place, agent in sorted(enumerate(self.order), key=lambda item: item[1])
+        }
+
+    def ranked_matrix(self, column: str) -> np.ndarray:
+        return np.asarray(self.by_pair[column][np.ix_(self.order, self.order)])
+
+    def learning_plot(self, measure: Measure, columns: Sequence[str], title: str, axis: str) -> Any:
+        """The learners first, then the best of the rest."""
+        from playchain.analysis import figures
+
+        curves = Curves(self._without_self_play(columns), self.names, self.steps, {"y": measure})
+        note = figures.smoothing_note(curves, int(curves.overall["y"].count.max()))
+        figure = figures.new_figure()
+        axes = figures.new_axes(figure, title, f"Round of the tournament{note}", axis)
+        learners = set(self.learners)
+        shown = sorted(self.order, key=lambda agent: self.names[agent] not in learners)[:MAX_CURVES]
+        for place, agent in enumerate(shown):
+            figures.draw_curve(axes, curves, "y", agent, self.names[agent], figures.colour(place))
+            self.draw_limit(axes, self.names[agent], figures.colour(place))
+        figures.count_along_x(axes)
+        figures.add_legend(figure)
+        return figure
+
+    def draw_limit(self, axes: Any, name: str, shade: str) -> None:
+        """Draw the best that this entrant could do, where it is known."""
+
+    def _without_self_play(self, columns: Sequence[str]) -> Iterator[Table]:
+        wanted = ("repetition", "episode", "agent", "opponent", *columns)
+        for rows in self.results.batches("episodes", wanted):
+            kept = rows["agent"].codes_in(self.names) != rows["opponent"].codes_in(self.names)
+            yield {name: rows[name][kept] for name in wanted}
+
+    def _pairwise(self) -> Any:
+        return to_frame(pairs_as_rows(self.by_pair, self.names, ~np.isnan(self.by_pair[self.matrix_column])))
+
+    def _matrix(self) -> Any:
+        import pandas as pd
+
+        frame = pd.DataFrame(self.ranked_matrix(self.matrix_column), columns=self.ranking["agent"])
+        frame.insert(0, "agent", self.ranking["agent"], allow_duplicates=True)
+        return frame
+
+
+def margins(table: Table, column: str, digits: int) -> list[str]:
+    """A column with its interval, as text."""
+    means = table[column]
+    return [with_margin(mean, high - mean, digits) for mean, high in zip(means, table[f"{column}_high"], strict=True)]
+
+
+def text_rows(columns: dict[str, Sequence[str]], whole: str) -> list[Sequence[str]]:
+    """Cut short, with a pointer to the table that has all."""
+    rows: list[Sequence[str]] = list(zip(*columns.values(), strict=True))
+    if len(rows) > MAX_ROWS:
+        more = f'and {len(rows) - MAX_ROWS:,} more, in the table "{whole}"'
+        rows[MAX_ROWS:] = [[more if name == "agent" else "" for name in columns]]
+    return rows

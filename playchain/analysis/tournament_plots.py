@@ -1,0 +1,66 @@
+"""A ranking with intervals, and a heat map of pairs. Both grow with the number of entrants."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from playchain.analysis import figures
+
+MAX_NAMED = 80
+"""Past this many entrants, the plots show the best."""
+MAX_WITH_NUMBERS = 14
+MAX_LABEL = 36
+
+
+def label(name: str) -> str:
+    half = MAX_LABEL // 2
+    return figures.literal(name if len(name) <= MAX_LABEL else f"{name[:half]}…{name[1 - half :]}")
+
+
+def ranking_plot(table: Any, column: str, axis: str, ceilings: Sequence[float] = ()) -> figures.Plot:
+    """`table` has the columns agent, COLUMN, COLUMN_low and COLUMN_high, best first."""
+    names = list(table["agent"])
+    mean, low, high = (np.asarray(table[column + ending])[:MAX_NAMED] for ending in ("", "_low", "_high"))
+    rows = np.arange(len(mean))
+    figure = figures.new_figure(8, max(1.5 + 0.2 * len(rows), 3))
+    note = "" if np.isnan(low).all() else ", with 95% intervals"
+    axes = figures.new_axes(figure, _title("Ranking", len(names)), axis + note, "")
+    spans = np.nan_to_num(np.maximum([mean - low, high - mean], 0))
+    axes.errorbar(mean, rows, xerr=spans if note else None, fmt="o", color=figures.colour(0), markersize=4, capsize=3)
+    if len(ceilings) and not np.isnan(ceilings[:MAX_NAMED]).all():
+        style = {"color": figures.colour(1), "markersize": 11, "markeredgewidth": 2.5}
+        axes.plot(ceilings[:MAX_NAMED], rows, "|", label="the most that any player could score there", **style)
+        figures.add_legend(figure)
+    axes.set_yticks(rows, [label(name) for name in names[:MAX_NAMED]], fontsize=9)
+    axes.set_ylim(len(rows) - 0.4, -0.6)
+    axes.tick_params(axis="x", labeltop=len(rows) > 25)
+    return figure
+
+
+def heat_map(values: np.ndarray, names: Sequence[str], title: str, scale: str, *, share: bool = False) -> figures.Plot:
+    """`values[agent, opponent]`, in the order of `names`. A pair that never met is NaN."""
+    labels, shown = [label(name) for name in names[:MAX_NAMED]], values[:MAX_NAMED, :MAX_NAMED]
+    numbered, places = len(labels) <= MAX_WITH_NUMBERS, np.arange(len(labels))
+    side = max(len(labels) * (0.48 if numbered else 0.17), 3.2) + 0.07 * max(map(len, labels))
+    figure = figures.new_figure(side + 1.9, side + 0.9)
+    axes = figures.new_axes(figure, _title(title, len(names)), "Opponent", "Agent")
+    axes.grid(visible=False)
+    image = axes.imshow(shown, cmap="viridis", **({"vmin": 0, "vmax": 1} if share else {}))
+    size = 9 if numbered else 8
+    axes.set_xticks(places, labels, fontsize=size, rotation=45 if numbered else 90, ha="right", rotation_mode="anchor")
+    axes.set_yticks(places, labels, fontsize=size)
+    if not numbered:
+        for text in axes.get_xticklabels():
+            text.set_verticalalignment("center")
+    figure.colorbar(image, ax=axes, label=scale, shrink=0.7, aspect=25)
+    for row, column in np.argwhere(~np.isnan(shown)) if numbered else ():
+        value = shown[row, column]
+        text = f"{value:.0%}" if share else f"{value:.2f}" if abs(value) < 100 else f"{value:.3g}"
+        ink = "white" if image.norm(value) < 0.55 else "black"
+        axes.text(column, row, text, ha="center", va="center", fontsize=8, color=ink)
+    return figure
+
+
+def _title(title: str, entrants: int) -> str:
+    return title + (f" (the best {MAX_NAMED} of {entrants:,})" if entrants > MAX_NAMED else "")

@@ -1,0 +1,1 @@
+chain: [adaptive_tit_for_tat]

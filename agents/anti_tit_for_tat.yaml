@@ -1,0 +1,1 @@
+chain: [anti_tit_for_tat]

@@ -1,0 +1,1 @@
+chain: [collective_strategy]

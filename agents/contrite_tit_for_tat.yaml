@@ -1,0 +1,1 @@
+chain: [contrite_tit_for_tat]

@@ -1,0 +1,3 @@
+description: Repeat c, c, d (Mittal and Deb 2009).
+chain: [cycler]
+globals: {cycle: ccd}

@@ -1,0 +1,1 @@
+chain: [easy_go]

@@ -1,0 +1,1 @@
+chain: [first_by_davis]

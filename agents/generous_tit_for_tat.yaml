@@ -1,0 +1,1 @@
+chain: [generous_tit_for_tat]

@@ -1,0 +1,1 @@
+chain: [go_by_majority]

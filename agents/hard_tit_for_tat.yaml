@@ -1,0 +1,1 @@
+chain: [hard_tit_for_tat]

@@ -1,0 +1,1 @@
+chain: [omega_tit_for_tat]

@@ -1,0 +1,1 @@
+chain: [slow_tit_for_two_tats]

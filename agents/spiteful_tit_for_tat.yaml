@@ -1,0 +1,1 @@
+chain: [spiteful_tit_for_tat]

@@ -1,0 +1,1 @@
+chain: [suspicious_tit_for_tat]

@@ -1,0 +1,1 @@
+chain: [two_tits_for_tat]

@@ -1,0 +1,1 @@
+chain: [win_shift_lose_stay]

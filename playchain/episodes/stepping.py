@@ -94,10 +94,10 @@ class Episode:
         """A side's record, with its fields as attributes."""
         return self._population.me(self._pair[side], int(self._population.types[self._pair[1 - side]]))
 
-    def advance(self, move: int | str | None = None, *, side: int | None = None) -> Round:
+    def advance(self, move: int | str | tuple[Any, Any] | None = None, *, side: int | None = None) -> Round:
         """Play one round. A `move`, by name or number, is made for a side in place of what its chain would choose.
 
-        That side is by default the one to move, or else a person's, or else the first.
+        That side is by default the one to move, or else a person's, or else the first. A pair of moves is for both.
         """
         if self.over or self.abandoned:
             raise InputError("this episode is over." if self.over else "the model has moved on from this episode.")
@@ -105,8 +105,9 @@ class Episode:
         people = [each for each in playing if self._pair[each] == self._population.outsider]
         side = (people or playing)[0] if side is None else side
         supplied = [NO_MOVE, NO_MOVE]
-        if move is not None:
-            supplied[side] = self._move_number(move, side, playing)
+        for each, given in enumerate(move) if isinstance(move, tuple) else [(side, move)]:
+            if given is not None:
+                supplied[each] = self.move_number(given, each)
         if any(supplied[each] == NO_MOVE for each in people):
             raise InputError("it is a person's turn: supply the move.")
         chains = [self.chain(each) if supplied[each] == NO_MOVE else () for each in range(2)]
@@ -122,8 +123,9 @@ class Episode:
         while not self.over:
             self.advance()
 
-    def _move_number(self, move: int | str, side: int, playing: tuple[int, ...]) -> int:
-        if side not in playing:
+    def move_number(self, move: int | str, side: int) -> int:
+        """Raises InputError with the reason, unless the side may make this move now."""
+        if self.to_move not in (None, side):
             raise InputError("it is not that side's turn.")
         names = [name.lower() for name in self.game.actions[side]]
         typed = move.strip().lower() if isinstance(move, str) else None

@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar
 
+from playchain.errors import InputError
 from playchain.settings import Global
 
 
@@ -24,6 +25,13 @@ class Game:
     @property
     def players(self) -> tuple[str, str]:
         return "first", "second"
+
+    def side_number(self, side: int | str) -> int:
+        """0 or 1, also from "first", "second" or the game's own name for a player."""
+        for number, names in enumerate(zip(("first", "second"), self.players, strict=True)):
+            if side == number or str(side).strip().lower() in map(str.lower, names):
+                return number
+        raise InputError(f'"{side}" is not a side of {self.name}. Choose {" or ".join(self.players)}.')
 
     @property
     def symmetric(self) -> bool:

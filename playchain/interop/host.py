@@ -1,0 +1,57 @@
+"""Episodes in which moves come from outside: from a person at a terminal, or from another library's agent."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from playchain.driver import Driver, report_notes
+from playchain.episodes.stepping import Episode
+from playchain.workspace.entries import SELF
+from playchain.workspace.plan import ARGUMENT, Plan, make_plan
+
+
+class Host:
+    """One agent that meets the outside in episode after episode. With no agent, both sides' moves come from outside."""
+
+    def __init__(
+        self,
+        game: str,
+        agent: Any = None,
+        overrides: Mapping[str, Any] | None = None,
+        *,
+        engine: str = "auto",
+        workspace: Any = None,
+        origin: str = ARGUMENT,
+    ) -> None:
+        # A duel needs two entrants. The agent's twin fills the other place, and costs no compiling.
+        simulation = {"game": game, "schedule": "duel", "agents": ["random" if agent is None else agent, SELF]}
+        plan = make_plan(simulation, overrides, workspace=workspace, origin=origin)
+        if (for_play := _set_for_play(plan, overrides or {})) is not None:
+            plan = make_plan(simulation, for_play, workspace=plan.workspace, origin=origin)
+        report_notes(plan)
+        self.driver, self.game = Driver(plan, engine), plan.game
+        self.name = None if agent is None else plan.entrants[0].name
+
+    def start(self, side: int) -> Episode:
+        """The outside takes this side."""
+        if self.name is None:
+            return self.driver.start_episode(0, 1)
+        return self.driver.start_episode(0, None) if side else self.driver.start_episode(None, 0)
+
+    def close(self) -> None:
+        self.driver.close()
+
+
+def _set_for_play(plan: Plan, overrides: Mapping[str, Any]) -> dict[str, Any] | None:
+    """A learner meets people in the mode play, unless told otherwise, and an epsilon given for it is the one it uses."""
+    entrant = plan.entrants[0]
+    mode, given = entrant.values.get("mode"), {key.rpartition(".")[2]: key for key in overrides}
+    if "play_epsilon" not in entrant.values and "temperature" not in entrant.values:
+        return None
+    if mode is None or (mode == "training" and "mode" in given):
+        return None
+    changed, own = dict(overrides), f"agents.{entrant.name}."
+    if "epsilon" in given and "play_epsilon" in entrant.values:
+        changed.setdefault(own + "play_epsilon", changed.pop(given["epsilon"]))
+        if mode == "optimized":
+            return changed | {own + "mode": "play", own + "learning": False}
+    return changed | ({own + "mode": "play"} if mode == "training" else {})

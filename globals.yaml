@@ -22,6 +22,13 @@ epsilon_decay: 0.005    # epsilon is multiplied by 1 - epsilon_decay after each 
 epsilon_min: 0.0
 
 # A section overrides the top level for its game.
+hex:
+  size: 11                  # from 2 to 19
+  opening_rule: no_centre   # White moves first, but not in the centre; or swap, or free
+  opponent: hex_mcts
+  seconds: 1.0              # a search's time for each move
+  level: expert             # of hex_mcts: beginner, casual, club, strong or expert
+
 tictactoe:
   episodes: 300000
   opponent: random

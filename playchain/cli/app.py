@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from playchain.cli import check, init, listing, match, play, report, run
+from playchain.cli import check, htp, init, listing, match, play, puzzles, report, run, solve
 from playchain.version import __version__
 
 # Plain help, because drawing it with rich would take longer than all the rest.
@@ -31,6 +31,9 @@ app.command()(match.match)
 app.command()(run.tournament)
 app.command()(report.report)
 app.add_typer(play.app, name="play")
+app.command()(htp.htp)
+app.command()(solve.solve)
+app.add_typer(puzzles.app, name="puzzles")
 app.command()(init.init)
 app.command("list")(listing.list_everything)
 app.command()(check.check)

@@ -6,6 +6,7 @@ from typing import Annotated, Any
 import typer
 
 from playchain.cli import options
+from playchain.cli.play_hex import play_hex
 from playchain.cli.terminal import progress_shown, stoppable
 from playchain.errors import InputError
 
@@ -118,6 +119,9 @@ def play_at_terminal(
             if (table or save) and host.driver.q_table(0) is None:
                 raise InputError(f'--table and --save are for a learner, and "{agent}" has no Q-table.')
             Sitting(host, save).play(side, games)
+
+
+app.command("hex")(play_hex)
 
 
 def _usual_opponent(game: str, workspace: Any) -> Any:

@@ -8,6 +8,7 @@ import numpy as np
 
 from playchain.chain.records import END, NO_MOVE, START
 from playchain.episodes.arena import Arena
+from playchain.episodes.board import offer_moves
 from playchain.episodes.passes import run_both, take_seat, tally
 from playchain.errors import InputError, suggest
 from playchain.games.board import BoardGame
@@ -118,6 +119,15 @@ class Episode:
         if self.over:
             self._end()
         return self.rounds[-1]
+
+    def set_up(self, board: np.ndarray, to_move: int) -> None:
+        """Go on from any unfinished position of a board game. The agents keep their fields, and see no past moves."""
+        seats = self._arena.seats
+        seats[0].board[:] = board
+        self._arena.record.turn = to_move
+        for seat in seats:
+            seat.round = seat._seen = 0
+        offer_moves(seats[to_move], seats[1 - to_move])
 
     def finish(self) -> None:
         while not self.over:

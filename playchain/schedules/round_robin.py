@@ -10,6 +10,7 @@ from playchain.errors import InputError
 from playchain.games.board import ONGOING, BoardGame
 from playchain.games.game import Game
 from playchain.schedules.schedule import MAX_STEPS, Schedule
+from playchain.search.thinker import Thinker
 from playchain.settings import Global, shown
 
 MAX_ENTRANTS = 2000
@@ -71,6 +72,7 @@ class RoundRobin(Schedule):
         world.arena.open_with(_moves_of(openings[world.step % len(openings)], game))
         world.arena.time_moves()
         played = world.play(self.pairs, keep_moves=True)
+        self._record_searches()
         return world.record_episodes(played, seconds=played.seconds.ravel())
 
     def run(self, steps: int) -> None:
@@ -85,6 +87,15 @@ class RoundRobin(Schedule):
             return False
         self._play_matches(self.world.repetition + np.arange(count), np.arange(self.settings["steps"]))
         return True
+
+    def _record_searches(self) -> None:
+        world, population = self.world, self.world.population
+        for individual in range(len(world.entrants)):
+            for me in population.records(individual):
+                for resource in population.blueprint(individual).resources(me).values():
+                    if isinstance(resource, Thinker):
+                        agent = world.labels(world.types[[individual]])
+                        world.record("searches", episode=world.step, agent=agent, **resource.take_usage()._asdict())
 
     def _play_matches(self, repetitions: Any, steps: Any) -> None:
         played = self.world.play(

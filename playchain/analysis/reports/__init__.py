@@ -10,18 +10,20 @@ if TYPE_CHECKING:
 
 __all__ = ["Report", "TextTable", "report_for"]
 
-# By schedule and family of game; None is any family. Each module is imported only when its report is needed.
+# By schedule and game, or else family of game; None is any family. Each module is imported only when its report is needed.
 _REPORTS: dict[tuple[str, str | None], str] = {
     ("duel", "matrix"): "matrix_duel.MatrixDuelReport",
     ("round_robin", "matrix"): "round_robin.RoundRobinReport",
     ("round_robin", "board"): "board_round_robin.BoardRoundRobinReport",
+    ("round_robin", "hex"): "hex_match.HexMatchReport",
 }
 _FOR_ANY_SCHEDULE = "episodes.EpisodesReport"
 
 
 def report_for(results: "Results") -> Report:
-    schedule, family = results.info["simulation"]["schedule"], results.info["game"]["family"]
-    path = _REPORTS.get((schedule, family)) or _REPORTS.get((schedule, None), _FOR_ANY_SCHEDULE)
+    schedule, game = results.info["simulation"]["schedule"], results.info["game"]
+    keys = (schedule, game["name"]), (schedule, game["family"]), (schedule, None)
+    path = next((_REPORTS[key] for key in keys if key in _REPORTS), _FOR_ANY_SCHEDULE)
     module, _, name = path.rpartition(".")
     report: Report = getattr(import_module(f"{__name__}.{module}"), name)(results)
     return report

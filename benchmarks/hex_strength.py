@@ -1,0 +1,141 @@
+"""Matches of hex_mcts on 11x11 at equal measured time, each opening played from both sides.
+
+    python benchmarks/hex_strength.py openspiel | uct | plain | without:PART [--games N] [--seconds S]
+    python benchmarks/hex_strength.py htp --command "mohex" --setup "param_mohex max_games 4000" [--sgf FOLDER]
+
+`plain` is hex_mcts without any of its knowledge. An outside program keeps its own time, so after each game our
+seconds are corrected to bring the two sides' total times together.
+"""
+
+import argparse
+import math
+import time
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from scipy.stats import binomtest
+
+from playchain.games.hex import hex_rules
+from playchain.games.hex_game import RESIGN, HexGame, Position
+from playchain.interop.htp_client import HtpProgram
+from playchain.interop.sgf import save_sgf
+from playchain.search.budget import Budget
+from playchain.search.hex.mcts import NO_KNOWLEDGE, Knowledge, Mcts
+from playchain.search.uct import Uct
+
+SIZE = 11
+# No two are the same under the board's half turn, and none is near the centre, where the first move decides the game.
+OPENINGS = "a2 a3 a4 a5 a6 a7 a8 a9 a10 a11 b1 c1 e1 g1 i1 b2 c2 d2 e2 f2 g2 h2 i2 b4 f3".split()  # noqa: SIM905
+
+
+@dataclass
+class Side:
+    name: str
+    choose: Callable[[Position, float], int]
+    seconds: float
+    new_game: Callable[[], None] = lambda: None
+    spent: float = 0.0
+    moves: int = 0
+
+    def move(self, position: Position) -> int:
+        started = time.perf_counter()
+        move = self.choose(position, self.seconds)
+        self.spent, self.moves = self.spent + time.perf_counter() - started, self.moves + 1
+        return move
+
+
+def mcts(knowledge: Knowledge, seed: int) -> Callable[[Position, float], int]:
+    engine = Mcts(SIZE, knowledge=knowledge, seed=seed)
+
+    def choose(position: Position, seconds: float) -> int:
+        report = engine.search(position, Budget(seconds=seconds))
+        return RESIGN if report.proved and report.win_estimate == 0 else report.move
+
+    return choose
+
+
+def uct(seed: int) -> Callable[[Position, float], int]:
+    engine = Uct(hex_rules(SIZE, "free"), seed=seed)
+    return lambda position, seconds: engine.search(position.board(), position.player, Budget(seconds=seconds)).move
+
+
+def openspiel(seed: int) -> Callable[[Position, float], int]:
+    """Its bot takes simulations, so they are set from its speed on the last move."""
+    import pyspiel
+
+    game, speed = pyspiel.load_game("hex", {"board_size": SIZE}), [10_000.0]
+
+    def choose(position: Position, seconds: float) -> int:
+        state, stones = game.new_initial_state(), (position.stones(0), position.stones(1))
+        for turn in range(len(stones[0]) + len(stones[1])):
+            state.apply_action(stones[turn % 2][turn // 2])
+        simulations, started = max(int(speed[0] * seconds), 2), time.perf_counter()
+        bot = pyspiel.MCTSBot(game, pyspiel.RandomRolloutEvaluator(1, seed), 2.0, simulations, 1000, True, seed, False)
+        move = bot.step(state)
+        speed[0] = min(simulations / (time.perf_counter() - started), 2 * speed[0])
+        return int(move)
+
+    return choose
+
+
+def opponent(options: argparse.Namespace) -> Side:
+    name, seed = options.opponent, options.seed + 1000
+    if name == "htp":
+        program = HtpProgram(options.command, setup=options.setup)
+        return Side(name, lambda position, _: program.choose(position), 0, lambda: program.prepare(SIZE))
+    if name.startswith("without:"):
+        return Side(name, mcts(replace(Knowledge(), **{name.partition(":")[2]: False}), seed), options.seconds)
+    players = {"openspiel": openspiel, "uct": uct, "plain": lambda seed: mcts(NO_KNOWLEDGE, seed)}
+    return Side(name, players[name](seed), options.seconds)
+
+
+def play(first: Side, second: Side, opening: str) -> HexGame:
+    game = HexGame(SIZE, "free", first_colour="black")
+    game.names = first.name, second.name
+    game.play(opening)
+    first.new_game()
+    second.new_game()
+    while game.winner is None:
+        game.play((first, second)[game.to_move].move(game.position))
+    return game
+
+
+def elo(share: float) -> str:
+    return f"{400 * math.log10(share / (1 - share)):+.0f}" if 0 < share < 1 - 1e-9 else "+inf" if share else "-inf"
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("opponent")
+    parser.add_argument("--games", type=int, default=100)
+    parser.add_argument("--seconds", type=float, default=0.02)
+    parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--command", default="")
+    parser.add_argument("--setup", action="append", default=[])
+    parser.add_argument("--sgf", type=Path)
+    options = parser.parse_args()
+    ours, theirs = Side("hex_mcts", mcts(Knowledge(), options.seed), options.seconds), opponent(options)
+    wins = allowed = 0
+    for number in range(options.games):
+        side = number % 2
+        game = play(*(ours, theirs)[:: 1 - 2 * side], OPENINGS[number // 2 % len(OPENINGS)])
+        wins += game.winner == side
+        if options.sgf:
+            options.sgf.mkdir(parents=True, exist_ok=True)
+            save_sgf(game, options.sgf / f"{number + 1:03}.sgf")
+        if options.opponent == "htp":
+            allowed += ours.seconds
+            ours.seconds = allowed / (number + 1) * (theirs.spent / ours.spent) ** 2
+        if number % 10 == 9 or number == options.games - 1:
+            low, high = binomtest(wins, number + 1).proportion_ci(method="wilson")
+            print(
+                f"hex_mcts v {theirs.name}: {wins} of {number + 1} ({low:.0%} to {high:.0%}), "
+                f"Elo {elo(wins / (number + 1))} ({elo(low)} to {elo(high)}); "
+                f"seconds a move {ours.spent / ours.moves:.3f} v {theirs.spent / theirs.moves:.3f}",
+                flush=True,
+            )
+
+
+if __name__ == "__main__":
+    main()

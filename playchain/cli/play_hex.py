@@ -1,0 +1,182 @@
+"""`playchain play hex`: people and agents in any pairing, at the terminal."""
+
+import sys
+from contextlib import ExitStack, closing
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from playchain.cli.options import ORIGIN, Seed, Set, WorkspaceFolder, overrides
+from playchain.errors import InputError
+
+if TYPE_CHECKING:
+    from playchain.games.hex_game import HexGame
+    from playchain.interop.htp_agents import AgentPlayer
+
+PEOPLE = ("human", "person", "you", "me")
+COMMANDS = "Type a cell such as b2, or undo, hint, why, swap, resign, save FILE or quit."
+EDGES = ("top and bottom", "left and right")
+
+
+def play_hex(
+    white: Annotated[str, typer.Option("--white", "--first", metavar="human|AGENT", help="Moves first.")] = "human",
+    black: Annotated[
+        str | None,
+        typer.Option(
+            "--black",
+            "--second",
+            "--opponent",
+            metavar="human|AGENT",
+            help="By default hex_mcts, or human against an agent.",
+        ),
+    ] = None,
+    size: Annotated[int | None, typer.Option(help="From 2 to 19.")] = None,
+    level: Annotated[
+        str | None, typer.Option(metavar="beginner|casual|club|strong|expert", help="For hex_mcts.")
+    ] = None,
+    load: Annotated[Path | None, typer.Option(metavar="FILE.sgf", help="Go on with a saved game.")] = None,
+    save: Annotated[Path | None, typer.Option(metavar="FILE.sgf", help="Keep the game here as it goes.")] = None,
+    assignments: Set = None,
+    seed: Seed = None,
+    workspace: WorkspaceFolder = None,
+) -> None:
+    """Play Hex against the computer or another person, or watch two computers."""
+    import secrets
+
+    from playchain.games.hex_game import HexGame
+    from playchain.interop.htp_agents import AgentPlayer
+    from playchain.interop.sgf import load_sgf
+    from playchain.native import report_compiling
+
+    names = white, black or ("hex_mcts" if white in PEOPLE else "human")
+    settings = {"seed": secrets.randbits(32), **overrides(assignments, size=size, seed=seed)}
+    game = load_sgf(load) if load else None
+    if game:
+        settings |= {"size": game.size, "opening_rule": game.opening_rule}
+    with ExitStack() as stack:
+        stack.enter_context(report_compiling(lambda what: print(f"compiling {what}", file=sys.stderr)))
+
+        def player_for(name: str) -> "AgentPlayer":
+            return stack.enter_context(closing(AgentPlayer(name, settings, workspace=workspace, origin=ORIGIN)))
+
+        if level and "hex_mcts" not in names:
+            raise InputError("--level is for hex_mcts, which is not playing.")
+        named = [f"{name}:{level}" if level and name == "hex_mcts" else name for name in names]
+        players = [None if name in PEOPLE else player_for(name) for name in named]
+        agreed = next(filter(None, players), None) or player_for("hex_mcts")
+        game = game or HexGame(agreed.plan.settings["size"], agreed.plan.settings["opening_rule"])
+        game.names = game.names if load else (named[0], named[1])
+        for player in filter(None, players):
+            player.prepare(game.size, game.opening_rule)
+        _Table(game, players, save).run()
+
+
+class _Table:
+    def __init__(self, game: "HexGame", players: "list[AgentPlayer | None]", save: Path | None) -> None:
+        self.game, self.players, self.save = game, players, save
+
+    def run(self) -> None:
+        from playchain.interop.sgf import save_sgf
+
+        game = self.game
+        print(", and ".join(f"{self._colour(side)} joins {EDGES[side]}" for side in range(2)) + ".")
+        if None in self.players:
+            print(COMMANDS)
+        while True:
+            if self.save:
+                save_sgf(game, self.save)
+            print(f"\n{game.show()}\n")
+            if game.winner is not None:
+                chain = " ".join(map(game.name, game.winning_chain()))
+                print(f"{self._colour(game.winner)} wins" + (f": {chain}" if chain else " by resignation") + ".")
+                return
+            if player := self.players[game.to_move]:
+                self._computer_moves(player)
+            elif not self._person_moves():
+                return
+
+    def _colour(self, side: int) -> str:
+        return self.game.colours[side].capitalize()
+
+    def _computer_moves(self, player: "AgentPlayer") -> None:
+        game = self.game
+        report = player.search(game.position)
+        chances = f" ({report.win_estimate:.0%} to win, {report.seconds:.1f} s)" if report.visits else ""
+        print(f"{self._colour(game.to_move)} plays {game.name(report.move)}{chances}.")
+        game.play(report.move)
+
+    def _person_moves(self) -> bool:
+        """Take commands until one changes the game. Returns False to quit."""
+        from playchain.interop.sgf import save_sgf
+
+        game = self.game
+        while True:
+            text = read_command(f"{self._colour(game.to_move)} to move")
+            word, _, rest = text.partition(" ")
+            try:
+                match word.lower():
+                    case "quit":
+                        return False
+                    case "hint":
+                        print(self._hint())
+                    case "why":
+                        print(explain(game))
+                    case "help" | "?":
+                        print(COMMANDS)
+                    case "save":
+                        save_sgf(game, path := rest.strip().strip('"') or "hex.sgf")
+                        print(f"Saved as {path}.")
+                    case "undo":
+                        self._undo()
+                        return True
+                    case _:
+                        game.play(text)
+                        return True
+            except InputError as error:
+                print(f"No: {str(error).rstrip('.')}.")
+
+    def _undo(self) -> None:
+        """Back to before a person's last move."""
+        history = self.game.history
+        if all(self.players[turn.player] for turn in history):
+            raise InputError("there is no move of yours to undo")
+        while self.players[history[-1].player]:
+            self.game.undo()
+        self.game.undo()
+
+    def _hint(self) -> str:
+        from playchain.search.budget import Budget
+        from playchain.search.hex.mcts import Mcts
+
+        report = Mcts(self.game.size, memory_mb=64).search(self.game.position, Budget(seconds=0.5))
+        return f"Try {self.game.name(report.move)} ({report.win_estimate:.0%} to win)."
+
+
+def read_command(prompt: str) -> str:
+    """The next line that is not blank. The end of the input is "quit"."""
+    try:
+        while not (text := input(f"{prompt}> ").strip()):
+            pass
+    except (EOFError, UnicodeDecodeError):
+        print()
+        return "quit"
+    return "quit" if text.lower() in ("q", "exit") else text
+
+
+def explain(game: "HexGame") -> str:
+    from playchain.search.hex.explanation import winning_connection
+
+    connection = winning_connection(game.position)
+    if connection is None:
+        return "Connections alone do not decide this position."
+    edges = dict(zip(("near", "far"), EDGES[connection.player].split(" and "), strict=True))
+    key = "" if connection.key is None else f" by playing {game.name(connection.key)}"
+    lines = [f"{game.colours[connection.player].capitalize()} wins{key}."]
+    for link in connection.links:
+        ends = [
+            f"the {edges[edge]}" if edge else game.name(stones[0])
+            for stones, edge in zip(link.ends, link.edges, strict=True)
+        ]
+        lines.append(f"  {ends[0]} reaches {ends[1]} through {' '.join(map(game.name, sorted(link.cells)))}")
+    return "\n".join(lines)

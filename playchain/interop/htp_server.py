@@ -1,0 +1,156 @@
+"""An engine that speaks the Hex Text Protocol, as HexGui does. Black is the first player."""
+
+import re
+from collections.abc import Callable, Iterable
+from dataclasses import replace
+from functools import cache
+from typing import Protocol, TextIO
+
+from playchain.errors import InputError, PlaychainError
+from playchain.games.board import FIRST, SECOND
+from playchain.games.hex_game import RESIGN, HexGame, Position
+from playchain.interop.sgf import load_sgf
+from playchain.search.budget import Budget
+from playchain.search.hex.solver import Solution, Solver
+from playchain.version import __version__
+
+COLOURS = ("black", "white")
+_PLAYERS = {"b": FIRST, "black": FIRST, "w": SECOND, "white": SECOND}
+_ANALYSES = (
+    "string/Show board/showboard",
+    "string/Solve for the winner/dfpn-solve-state %m",
+    "plist/Find the winning moves/dfpn-solver-find-winning %m",
+)
+
+
+class Player(Protocol):
+    def prepare(self, size: int, opening_rule: str) -> None:
+        """Get ready for a new game, so that no move pays for it."""
+
+    def choose(self, position: Position) -> int:
+        """A legal move, or RESIGN."""
+
+
+class HtpServer:
+    """A command that fails answers with the reason, and leaves the position as it was."""
+
+    def __init__(self, player: Player, size: int = 11, opening_rule: str = "free", solve_seconds: float = 60) -> None:
+        self._player, self._rule, self._solve_seconds = player, opening_rule, solve_seconds
+        self._solver = cache(Solver)
+        self.finished = False
+        self._start(HexGame(size, opening_rule, first_colour="black"))
+        # Each command's handler, and how its arguments are written. Those in brackets are optional.
+        self._commands: dict[str, tuple[Callable[..., str | None], str]] = {
+            "all_legal_moves": (lambda: " ".join(map(self._name, self.game.position.legal_moves())), ""),
+            "boardsize": (self._boardsize, "SIZE [SIZE]"),
+            "clear_board": (lambda: self._boardsize(str(self.game.size)), ""),
+            "dfpn-solve-state": (self._solve_state, "[COLOUR]"),
+            "dfpn-solver-find-winning": (self._find_winning, "[COLOUR]"),
+            "final_score": (self._final_score, ""),
+            "genmove": (self._genmove, "COLOUR"),
+            "hexgui-analyze_commands": (lambda: "\n".join(_ANALYSES), ""),
+            "known_command": (lambda name: str(name in self._commands).lower(), "NAME"),
+            "list_commands": (lambda: "\n".join(self._commands), ""),
+            "loadsgf": (self._loadsgf, "FILE [MOVE]"),
+            "name": (lambda: "playchain", ""),
+            "play": (lambda colour, move: self.game.play(move, _player(colour)), "COLOUR MOVE"),
+            "protocol_version": (lambda: "2", ""),
+            "quit": (self._quit, ""),
+            "showboard": (lambda: "\n" + self.game.show(), ""),
+            "undo": (lambda: self.game.undo(), ""),
+            "version": (lambda: __version__, ""),
+        }
+
+    def serve(self, lines: Iterable[str], out: TextIO) -> None:
+        for line in lines:
+            out.write(self.answer(line))
+            out.flush()
+            if self.finished:
+                break
+
+    def answer(self, line: str) -> str:
+        """The reply to one line, with its closing empty line. A blank line or a comment gets none."""
+        words = [quoted or bare for quoted, bare in re.findall(r'"([^"]*)"|(#.*|[^\s#]+)', line.lstrip("\ufeff"))]
+        words = [word for word in words if not word.startswith("#")]
+        if not words:
+            return ""
+        number = words.pop(0) if words[0].isascii() and words[0].isdigit() else ""
+        try:
+            return f"={number} {self._run(*words or ['']) or ''}\n\n"
+        except PlaychainError as error:
+            return f"?{number} {' '.join(str(error).split())}\n\n"
+
+    def _run(self, name: str, *arguments: str) -> str | None:
+        if name.lower() not in self._commands:
+            raise InputError("unknown command")
+        handler, usage = self._commands[name.lower()]
+        if name.lower() == "loadsgf" and len(arguments) > 1:
+            # A path with spaces may come without quotes.
+            cut = len(arguments) - arguments[-1].isdigit()
+            arguments = (" ".join(arguments[:cut]), *arguments[cut:])
+        if not len(usage.split()) - usage.count("[") <= len(arguments) <= len(usage.split()):
+            raise InputError(f"expected: {name} {usage}")
+        return handler(*arguments)
+
+    def _start(self, game: HexGame) -> None:
+        self._player.prepare(game.size, game.opening_rule)
+        self.game = game
+
+    def _boardsize(self, width: str, height: str | None = None) -> None:
+        if height is not None and _number(height) != _number(width):
+            raise InputError("the board must have equal sides")
+        self._start(HexGame(_number(width), self._rule, first_colour="black"))
+
+    def _loadsgf(self, path: str, before_move: str | None = None) -> None:
+        game = load_sgf(path)
+        game.colours = ("black", "white")
+        while game.history and (game.conceded or (before_move and len(game.history) >= _number(before_move))):
+            game.undo()
+        self._start(game)
+
+    def _genmove(self, colour: str) -> str:
+        player = _player(colour)
+        if self.game.winner is not None:
+            return "resign"
+        move = self._player.choose(replace(self.game.position, player=player))
+        if move != RESIGN:
+            self.game.play(move, player)
+        return self._name(move)
+
+    def _name(self, move: int) -> str:
+        return "swap-pieces" if move == self.game.position.swap else self.game.name(move)
+
+    def _final_score(self) -> str:
+        if self.game.winner is None:
+            raise InputError("the game is not over")
+        return "B+" if self.game.winner == FIRST else "W+"
+
+    def _solve(self, colour: str | None, every_move: bool) -> Solution:
+        position = replace(self.game.position, player=_player(colour) if colour else self.game.to_move)
+        solution = self._solver(position.size).solve(
+            position, Budget(seconds=self._solve_seconds), every_move=every_move
+        )
+        if solution.winner is None or (every_move and solution.unknown_moves):
+            raise InputError(f"unknown: not solved in {self._solve_seconds:g} seconds")
+        return solution
+
+    def _solve_state(self, colour: str | None = None) -> str:
+        return COLOURS[self._solve(colour, every_move=False).winner or 0]
+
+    def _find_winning(self, colour: str | None = None) -> str:
+        return " ".join(map(self._name, self._solve(colour, every_move=True).winning_moves))
+
+    def _quit(self) -> None:
+        self.finished = True
+
+
+def _player(colour: str) -> int:
+    if colour.lower() not in _PLAYERS:
+        raise InputError(f"{colour[:20]!r} is not a colour: give black or white")
+    return _PLAYERS[colour.lower()]
+
+
+def _number(text: str) -> int:
+    if not re.fullmatch(r"[0-9]{1,6}", text):
+        raise InputError(f"{text[:20]!r} is not a whole number")
+    return int(text)

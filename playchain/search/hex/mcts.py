@@ -1,0 +1,155 @@
+"""`hex_mcts`: Monte Carlo tree search with RAVE and Hex knowledge."""
+
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+
+import numpy as np
+
+from playchain.games.hex_game import Position
+from playchain.search.budget import Meter, Progress, Report
+from playchain.search.hex.engine import Engine
+from playchain.search.hex.grid import WIDTH
+from playchain.search.hex.patterns import Patterns, shipped_patterns
+from playchain.search.hex.searcher import Knowledge, Searcher
+from playchain.search.hex.simulation import Tuning
+from playchain.search.hex.solver import Solver
+from playchain.search.hex.tree import ROOT, WINS
+
+SLICE = 400
+# Visits are counted in 32 bits.
+MOST_VISITS = 2**30
+# A lost game gets this many more simulations, without proofs, to find the move that asks the hardest question.
+RESISTING = 20_000
+NO_KNOWLEDGE = Knowledge(connections=False, templates=False, inferior=False, priors=False, playouts=False, solver=False)
+WITH_PRIORS = Tuning()
+WITHOUT_PRIORS = Tuning(prior_weight=0.0, rave_limit=1500.0, expand_after=4)
+
+
+class Mcts(Engine):
+    """Threads grow a tree each and pool their results, so a budget of simulations is reproducible with them too."""
+
+    def __init__(
+        self,
+        size: int,
+        *,
+        knowledge: Knowledge = Knowledge(),  # noqa: B008 (frozen)
+        threads: int = 1,
+        memory_mb: float = 256,
+        seed: int = 0,
+        tuning: Tuning | None = None,
+        patterns: Patterns | None = None,
+    ) -> None:
+        super().__init__(size)
+        tuning = (tuning or (WITH_PRIORS if knowledge.priors else WITHOUT_PRIORS))._replace(
+            pattern_playouts=knowledge.playouts
+        )
+        table_mb = memory_mb / 8 if knowledge.solver else 0
+        self._solver = Solver(size, table_mb, templates=knowledge.templates) if knowledge.solver else None
+        each = int((memory_mb - table_mb) * 2**20) // threads
+        patterns = patterns or shipped_patterns()
+        self._searchers = [Searcher(size, each, knowledge, tuning, patterns, seed + n) for n in range(threads)]
+        self._tuning = tuning
+
+    @property
+    def memory(self) -> int:
+        return sum(searcher.memory for searcher in self._searchers) + (self._solver.memory if self._solver else 0)
+
+    def restart(self, seed: int) -> None:
+        for number, searcher in enumerate(self._searchers):
+            searcher.restart(seed + number)
+        if self._solver:
+            self._solver.forget()
+
+    def _search(self, position: Position, only: list[int], meter: Meter, progress: Progress | None) -> Report:
+        winning = [searcher.start(position, only) for searcher in self._searchers][0]  # noqa: RUF015 (start all)
+        if winning is not None:
+            return Report(move=winning, win_estimate=1.0, line=(winning,), visits={winning: 1}, proved=True)
+        if self._solver and self.size > 11:
+            self._solver.start_from(position)
+        self._grow(position, meter, progress, solve=True)
+        report = self._report()
+        if not (report.proved and report.win_estimate == 0 and meter.remains()):
+            return report
+        for searcher in self._searchers:
+            searcher.start(position, only, informed=False)
+        self._grow(position, meter, progress, solve=False, most=meter.spent + RESISTING)
+        return replace(self._report(), win_estimate=0.0, proved=True)
+
+    def _grow(
+        self, position: Position, meter: Meter, progress: Progress | None, solve: bool, most: int = MOST_VISITS
+    ) -> None:
+        main, *helpers = self._searchers
+        choices = main.tree.children[ROOT]
+        solving = 0.0
+        with ThreadPoolExecutor(max(len(helpers), 1)) as pool:
+            while meter.remains() and meter.spent < most and not self._is_settled():
+                each, extra = divmod(meter.next_slice(SLICE * len(self._searchers)), len(self._searchers))
+                others = [pool.submit(helper.run, each) for helper in helpers]
+                done = main.run(each + extra)
+                meter.spent += done + sum(other.result() for other in others)
+                if choices == 1:
+                    break
+                solving += done * self._solver_share(position) if solve else 0
+                if solving >= 8 and meter.remains():
+                    self._solve_best(position, int(solving))
+                    solving = 0.0
+                if progress and meter.report_is_due():
+                    progress(replace(self._report(), simulations=meter.spent, seconds=meter.seconds))
+
+    def _is_settled(self) -> bool:
+        trees = [searcher.tree for searcher in self._searchers]
+        return any(tree.proved[ROOT] or tree.visits[ROOT] >= MOST_VISITS for tree in trees)
+
+    def _solver_share(self, position: Position) -> float:
+        """Positions for the solver for each simulation."""
+        if self._solver is None:
+            return 0.0
+        return self._tuning.solver_share * (position.cells[: position.swap].count(0) <= self._tuning.solver_cells)
+
+    def _solve_best(self, position: Position, positions: int) -> None:
+        """Try to prove the favourite move. If it loses, so does every move outside the refutation."""
+        assert self._solver
+        main = self._searchers[0]
+        move = self._best(self._totals())
+        proof = self._solver.advance(position.after(move), positions)
+        if proof is None:
+            return
+        if proof.winner == position.player:
+            main.mark(move, wins=True)
+            return
+        for searcher in self._searchers:
+            for cell in set(range(self.size**2)) - proof.cells:
+                searcher.mark(cell, wins=False)
+
+    def _totals(self) -> np.ndarray:
+        """Rows over the cells: whether it is a move, its visits, wins, proof and prior."""
+        totals = np.zeros((5, self.size**2))
+        for searcher in self._searchers:
+            tree, below = searcher.tree, searcher.children()
+            rows, columns = np.divmod(tree.move[below], WIDTH)
+            cells = (rows - 1) * self.size + columns - 1
+            totals[0, cells] = 1
+            for row, values in enumerate((tree.visits, tree.wins, tree.proved, tree.prior), start=1):
+                totals[row, cells] += values[below]
+        return totals
+
+    @staticmethod
+    def _best(totals: np.ndarray) -> int:
+        is_move, visits, wins, proved, prior = totals
+        return int(
+            np.where(is_move, np.sign(proved) * 2.0**40 + visits + wins / (visits + 1) + prior / 2, -np.inf).argmax()
+        )
+
+    def _report(self) -> Report:
+        totals = self._totals()
+        _, visits, wins, proved, _ = totals
+        move = self._best(totals)
+        lost = proved[move] < 0 or any(searcher.tree.proved[ROOT] == WINS for searcher in self._searchers)
+        estimate = 1.0 if proved[move] > 0 else 0.0 if lost else (wins[move] + 0.5) / (visits[move] + 1)
+        return Report(
+            move=move,
+            win_estimate=float(estimate),
+            line=self._searchers[0].line_after(move),
+            visits={int(cell): int(visits[cell]) for cell in np.flatnonzero(visits)},
+            proved=bool(lost or proved[move] > 0),
+        )

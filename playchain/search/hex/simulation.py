@@ -1,0 +1,137 @@
+"""The inner loop of `hex_mcts`: select, expand, simulate, back up."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from playchain.native import kernel, mix, window
+from playchain.search.hex.grid import POINTS, Floats, Grid, Ints, Points, copy_grid, place
+from playchain.search.hex.growth import Grower, analyse, expand
+from playchain.search.hex.inferior import fill_in
+from playchain.search.hex.playouts import play_by_patterns, play_saving_bridges
+from playchain.search.hex.tree import ANALYSED, EXPANDED, LEAF, LOSES, ROOT, UNPROVED, WINS, Counts, Tree
+
+# A slice counts an analysis as this many simulations, and a descent may need this many new nodes.
+ANALYSIS_COST, HEADROOM = 50, 4 * POINTS
+
+
+class Tuning(NamedTuple):
+    exploration: float = 0.0
+    prior_weight: float = 2.5
+    rave_limit: float = 150.0
+    """However many RAVE samples a move has, they count for no more visits than this."""
+    rave_rate: float = 1.0
+    expand_after: int = 3
+    analyse_after: int = 120
+    least_prior: float = 0.004
+    flow_weight: float = 0.8
+    fill_playouts: bool = True
+    solver_share: float = 0.02
+    """Positions for the solver for each simulation, once no more than `solver_cells` are empty."""
+    solver_cells: int = 70
+    pattern_playouts: bool = True
+
+
+class Walk(NamedTuple):
+    """What one simulation writes on."""
+
+    grid: Grid
+    path: Counts
+    line: Points  # The two moves before the root, then the moves of the path.
+    values: Floats
+    empty: Points
+    index_of: Points
+    seed: Ints
+
+
+def new_walk(seed: int) -> Walk:
+    grid, line, empty, index_of = np.zeros((4, POINTS), np.int16)
+    path, values = np.zeros(POINTS, np.int32), np.zeros(POINTS, np.float32)
+    return Walk(grid, path, line, values, empty, index_of, np.array([mix(seed)], np.int64))
+
+
+@kernel(checked=False)
+def simulate(tree: Tree, grower: Grower, walk: Walk, tuning: Tuning, root: Grid, player: int, most: int) -> int:
+    """Run up to `most` simulations, fewer if they are slow, the tree fills or the root is proved. Returns how many."""
+    grower.analyses[0] = 0
+    for done in range(most):
+        full = tree.used[0] + HEADROOM > len(tree.move)
+        if tree.proved[ROOT] or full or grower.analyses[0] * ANALYSIS_COST > most:
+            return done
+        copy_grid(root, walk.grid)
+        depth = _descend(tree, grower, walk, tuning, player)
+        mover, proved = player ^ depth & 1, tree.proved[walk.path[depth]]
+        if proved:
+            _back_up(tree, walk, depth, player, mover if proved == LOSES else 1 - mover, False)
+        else:
+            _back_up(tree, walk, depth, player, _play_out(grower, walk, tuning, mover, walk.line[depth + 1]), True)
+    return most
+
+
+def _descend(tree: Tree, grower: Grower, walk: Walk, tuning: Tuning, player: int) -> int:
+    """Follow the best children to a leaf or a proved node, growing the tree on the way. Returns the depth."""
+    node, depth = ROOT, 0
+    while tree.proved[node] == UNPROVED:
+        mover = player ^ depth & 1
+        room = tree.used[0] + POINTS <= len(tree.move)
+        if tree.stage[node] == LEAF:
+            if tree.visits[node] < tuning.expand_after or not room:
+                break
+            expand(tree, grower, node, walk.grid, mover, window(walk.line, 0, depth + 2))
+            continue
+        child = _select(tree, tuning, node, walk.values)
+        if tree.stage[node] == EXPANDED and room and (child == ROOT or tree.visits[node] >= tuning.analyse_after):
+            analyse(tree, grower, node, walk.grid, mover, window(walk.line, 0, depth + 2))
+        elif child == ROOT:
+            tree.proved[node] = WINS if tree.stage[node] == ANALYSED else UNPROVED
+            break
+        else:
+            node, depth = child, depth + 1
+            walk.path[depth], walk.line[depth + 1] = node, tree.move[node]
+            place(walk.grid, tree.move[node], mover)
+    return depth
+
+
+def _select(tree: Tree, tuning: Tuning, node: int, values: Floats) -> int:
+    """The child with the best blend of its own results, RAVE and its prior; ROOT if all are proved to lose."""
+    first, count = max(tree.first[node], 0), tree.children[node]
+    one, half, even = np.float32(1), np.float32(0.5), np.float32(4)
+    prior_weight, rave_rate = np.float32(tuning.prior_weight), np.float32(tuning.rave_rate)
+    rave_fade = np.float32(tuning.rave_rate / tuning.rave_limit)
+    exploration = np.float32(tuning.exploration * math.sqrt(math.log(tree.visits[node] + 1)))
+    for index in range(count):
+        child = first + index
+        visits, samples = np.float32(tree.visits[child]), np.float32(tree.rave_visits[child]) + even
+        worth = rave_rate / (one + samples * rave_fade)
+        wins = np.float32(tree.wins[child]) + worth * (np.float32(tree.rave_wins[child]) + even * half)
+        bonus = (prior_weight * tree.prior[child] + exploration) / np.sqrt(visits + one)
+        values[index] = wins / (visits + worth * samples) + bonus + np.float32(tree.proved[child]) * np.float32(100)
+    best, highest = ROOT, np.float32(-50)
+    for index in range(count):
+        if values[index] > highest:
+            best, highest = first + index, values[index]
+    return best
+
+
+def _play_out(grower: Grower, walk: Walk, tuning: Tuning, mover: int, last: int) -> int:
+    walk.seed[0] += POINTS
+    if tuning.fill_playouts:
+        fill_in(walk.grid, 1 - mover, walk.empty)
+    if tuning.pattern_playouts:
+        return play_by_patterns(grower.patterns, walk.grid, mover, last, walk.seed[0], walk.empty, walk.index_of)
+    return play_saving_bridges(walk.grid, mover, last, walk.seed[0], walk.empty, walk.index_of)
+
+
+def _back_up(tree: Tree, walk: Walk, depth: int, player: int, winner: int, filled: bool) -> None:
+    for level in range(depth, -1, -1):
+        node, mover = walk.path[level], player ^ level & 1
+        tree.visits[node] += 1
+        tree.wins[node] += winner != mover
+        if level and tree.proved[node] == WINS:
+            tree.proved[walk.path[level - 1]] = LOSES
+        first, won = max(tree.first[node], 0), int(winner == mover)
+        for child in range(first, first + (tree.children[node] if filled else 0)):
+            taken = int(walk.grid[max(tree.move[child], 0)] >> 12 == mover + 1)
+            tree.rave_visits[child] += taken
+            tree.rave_wins[child] += taken & won

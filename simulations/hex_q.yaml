@@ -1,0 +1,6 @@
+description: A Q-learner learns Hex on 3x3, with the same behaviors that learn tic-tac-toe.
+game: hex
+schedule: duel
+agents: [q_learner, random]
+globals:
+  size: 3

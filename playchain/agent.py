@@ -13,14 +13,17 @@ from playchain.errors import InputError, suggest
 from playchain.learning.files import load_table, save_table
 from playchain.learning.q_table import QTable
 
+_CONVENIENCES = frozenset(("score", "total_score", "episodes_played", "table"))
+
 
 class Agent(mesa.Agent):  # type: ignore[misc,unused-ignore]
     """Its fields and globals read and write as attributes. An array is a live view: copy it to keep it."""
 
     def __init__(self, model: Any, individual: int) -> None:
-        vars(self).update(individual=individual, _driver=model.driver)
+        self._ready = False
+        self.individual, self._driver = individual, model.driver
         super().__init__(model)
-        vars(self)["_ready"] = True
+        self._ready = True
 
     def __getattr__(self, name: str) -> Any:
         if name.startswith("_"):
@@ -36,14 +39,20 @@ class Agent(mesa.Agent):  # type: ignore[misc,unused-ignore]
         raise AttributeError(f'the agent "{self.name}" has no "{name}".{suggest(name, blueprint.kind.layout.members)}')
 
     def __setattr__(self, name: str, value: Any) -> None:
-        kind = self._blueprint.kind
-        if "_ready" not in vars(self) or name not in (*kind.fields, *kind.globals) or name in vars(self):
-            return super().__setattr__(name, value)
-        if name in kind.globals:
-            return self._driver.set_global(self.individual, name, value)
-        for me in self._population.records(self.individual):
-            assign(me, name, value)
-        return None
+        kind = self._blueprint.kind if vars(self).get("_ready") and name not in vars(self) else None
+        if kind and name in kind.globals:
+            self._driver.set_global(self.individual, name, value)
+        elif kind and name in kind.fields:
+            for me in self._population.records(self.individual):
+                assign(me, name, value)
+        else:
+            super().__setattr__(name, value)
+
+    def __getattribute__(self, name: str) -> Any:
+        """A declared field or global comes before our own conveniences, such as `score` and `table`."""
+        if name in _CONVENIENCES and name in self._blueprint.kind.layout.members:
+            return self.__getattr__(name)
+        return super().__getattribute__(name)
 
     def __repr__(self) -> str:
         return f"<Agent {self.unique_id}: {self.name} {list(self.chain)}>"
@@ -73,7 +82,7 @@ class Agent(mesa.Agent):  # type: ignore[misc,unused-ignore]
     @property
     def table(self) -> QTable | None:
         """A copy of a learner's Q-table."""
-        return self._driver.q_table(self.individual)  # type: ignore[no-any-return]
+        return self._driver.q_table(self.individual)
 
     def attach(self, behavior: str | Behavior, *, before: str | None = None, after: str | None = None) -> None:
         """Add a behavior to the starting chain for good: last, unless a place is given. Fields keep their values."""

@@ -1,4 +1,4 @@
-"""A plan in motion. `Simulation` is its Mesa face; runs and sweeps use it bare, and so never wait for Mesa to import."""
+"""A plan in motion. `Simulation` is its Mesa face; runs and sweeps use it bare, and never wait for Mesa to import."""
 
 import logging
 import time

@@ -89,8 +89,8 @@ class Simulation(mesa.Model):  # type: ignore[misc,unused-ignore]
     def agent(self, name: str) -> Agent:
         """The first agent of this name."""
         world = self.driver.world
-        members = np.flatnonzero(world.types == world.names.index(name)) if name in world.names else ()
-        if not len(members):
+        members = np.flatnonzero(world.types == world.names.index(name)).tolist() if name in world.names else []
+        if not members:
             raise InputError(f'no agent here is named "{name}".{suggest(name, set(world.names) - {name})}')
         return self._made_agents()[members[0]]
 

@@ -53,7 +53,7 @@ def run_into_folder(
     resume: bool = False,
     overwrite: bool = False,
 ) -> Results:
-    """To resume, a plan is needed only where the folder holds no run yet. One that differs from the folder's is refused."""
+    """To resume, a plan is needed only if the folder holds no run yet. One unlike the folder's is refused."""
     from playchain.storage import recorder, run_folder
 
     with recorder.claimed(folder):

@@ -86,7 +86,7 @@ class Global:
 
     def _number(self, value: Any, whole: bool) -> Any:
         number = _as_number(value)
-        if isinstance(number, int) and abs(number) > LARGEST_WHOLE or whole and abs(number or 0) > LARGEST_WHOLE:
+        if (isinstance(number, int) and abs(number) > LARGEST_WHOLE) or (whole and abs(number or 0) > LARGEST_WHOLE):
             raise ValueError(f"must be {self.allowed}, and this one is too large")
         fits = number is not None and math.isfinite(number) and (not whole or number == int(number))
         if not fits or (self.min is not None and number < self.min) or (self.max is not None and number > self.max):

@@ -71,7 +71,7 @@ def concatenated(tables: Sequence[Table]) -> Table:
         return tables[0]
     joined: Table = {}
     for name in dict.fromkeys(name for table in tables for name in table):
-        parts = [table[name] if name in table else np.full(row_count(table), np.nan) for table in tables]
+        parts: list[Any] = [table[name] if name in table else np.full(row_count(table), np.nan) for table in tables]
         if isinstance(parts[0], Labels):
             lists = {id(part.names): part.names for part in parts}
             names = list(dict.fromkeys(label for listed in lists.values() for label in listed))
@@ -95,10 +95,15 @@ def to_frame(table: Table) -> "pd.DataFrame":
 def to_arrow(table: Table) -> "pa.Table":
     import pyarrow as pa
 
+    # Built from buffers, because `pa.array` imports pandas, which takes longer than a whole short run.
     def array(column: Any) -> Any:
         if isinstance(column, Labels):
-            return pa.DictionaryArray.from_arrays(column.codes.astype(np.int32), pa.array(column.names, pa.string()))
-        return pa.array(column)
+            texts = [name.encode(errors="replace") for name in column.names]
+            ends = np.cumsum([0, *map(len, texts)], dtype=np.int32)
+            names = pa.StringArray.from_buffers(len(texts), pa.py_buffer(ends), pa.py_buffer(b"".join(texts)))
+            return pa.DictionaryArray.from_arrays(array(column.codes.astype(np.int32)), names)
+        data = np.packbits(column, bitorder="little") if column.dtype == bool else np.ascontiguousarray(column)
+        return pa.Array.from_buffers(pa.from_numpy_dtype(column.dtype), len(column), [None, pa.py_buffer(data)])
 
     return pa.table({name: array(column) for name, column in table.items()})
 
@@ -110,7 +115,9 @@ def from_arrow(batch: "pa.RecordBatch") -> Table:
         if pa.types.is_string(array.type) or pa.types.is_large_string(array.type):
             array = array.dictionary_encode()
         if pa.types.is_dictionary(array.type):
-            return Labels(array.indices.to_numpy(), array.dictionary.to_pylist())
+            return Labels(column(array.indices), array.dictionary.to_pylist())
+        if (pa.types.is_integer(array.type) or pa.types.is_floating(array.type)) and not array.null_count:
+            return np.from_dlpack(array)
         return array.to_numpy(zero_copy_only=False)
 
     return {name: column(batch.column(name)) for name in batch.schema.names}

@@ -25,6 +25,7 @@ def chance(me: Any, probability: float) -> bool:
     return random(me) < probability
 
 
+@unchecked
 def pick(me: Any, count: int) -> int:
     return int(random(me) * count)
 

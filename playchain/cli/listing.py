@@ -40,7 +40,6 @@ def list_everything(
         width = max(map(len, labels), default=0)
         print(name.capitalize())
         for label, item in zip(labels, items, strict=True):
-            print(
-                f"  {label:{width}}  {item.description if section else shorten(item.description, _WIDTH, placeholder='...')}".rstrip()
-            )
+            description = item.description if section else shorten(item.description, _WIDTH, placeholder="...")
+            print(f"  {label:{width}}  {description}".rstrip())
         print()

@@ -111,6 +111,7 @@ class Arena:
             failure = explained(error, self.game, self.population, self.record, self.seats)
             if failure is None or (isinstance(error, PlaychainError) and not any(seat._running for seat in self.seats)):
                 raise
+            self.seats[0]._running = self.seats[1]._running = 0
             raise failure from error
 
     def _set_up_matrix(self, game: MatrixGame) -> None:

@@ -10,6 +10,7 @@ from playchain.errors import BehaviorError, PlaychainError
 from playchain.files import short_path
 from playchain.games.board import BoardGame
 from playchain.games.game import Game
+from playchain.native import Struct
 
 
 def explained(error: Exception, game: Game, population: Population, arena: Any, seats: Any) -> BehaviorError | None:
@@ -38,7 +39,8 @@ def _agent_failure(error: Exception, game: Game, population: Population, seat: A
     for frame, frame_line in traceback.walk_tb(error.__traceback__):
         if frame.f_code is failed.function.__code__:
             line = frame_line
-    return BehaviorError(f'{short_path(failed.file)}:{line}: "{failed.name}" failed for {when}: {cause}.')
+    ending = "" if cause.endswith("?") else "."
+    return BehaviorError(f'{short_path(failed.file)}:{line}: "{failed.name}" failed for {when}: {cause}{ending}')
 
 
 def _illegal(move: int, game: Game, seat: Any) -> str:
@@ -50,5 +52,7 @@ def _illegal(move: int, game: Game, seat: Any) -> str:
 
 
 def _cause(error: Exception) -> str:
+    if isinstance(error, AttributeError) and isinstance(error.obj, Struct) and error.name:
+        return error.obj._layout.no_such(error.name).rstrip(".")
     text = str(error).rstrip(".")
     return text if isinstance(error, PlaychainError) else f"{type(error).__name__}: {text}".removesuffix(": ")

@@ -41,10 +41,10 @@ def playout(handle: Any, board: Board, player: int, seed: int) -> int:
     raise ValueError(NEVER_ENDS)
 
 
+_SIZES = ("moves", "cells", "marks", "max_turns")
 RULES = Layout(
     "rules",
-    {"moves": int, "cells": int, "marks": int, "max_turns": int, "_moves": _MOVES}
-    | dict.fromkeys(("_legal_moves", "_play", "_playout"), int),
+    {**dict.fromkeys((*_SIZES, "_legal_moves", "_play", "_playout"), int), "_moves": _MOVES},
     methods={"legal_moves": legal_moves, "play": play, "playout": playout},
 )
 
@@ -55,7 +55,7 @@ class NativeRules:
     def __init__(self, rules: Rules, *, compiled: bool = True) -> None:
         self.refusal: CannotCompile | None = None
         self._callbacks: list[Callback] = []
-        sizes = {name: getattr(rules, name) for name in ("moves", "cells", "marks", "max_turns")}
+        sizes = {name: getattr(rules, name) for name in _SIZES}
         self.handle = RULES.new(**sizes, _moves=np.zeros(rules.moves, dtype=np.int64))
         for name, (function, last) in _entry_points(rules).items():
             self.handle._put(name, self._address(function, (_BOARD, int, last), compiled))

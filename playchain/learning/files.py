@@ -52,7 +52,8 @@ def table_from_text(text: str, name: str, game: str, space: StateSpace, initial:
     document = parse_json(text, name)
     if not isinstance(document, dict):
         raise InputError(f"{name}: a Q-table is an object of states, not {shown(document)}.")
-    header, rows = ({}, document)
+    header: dict[str, Any] = {}
+    rows: Any = document
     if "format" in document or "table" in document:
         header, rows = document, document.get("table")
         _check_header(header, name, game, space)
@@ -67,7 +68,7 @@ def table_from_text(text: str, name: str, game: str, space: StateSpace, initial:
         if len(rows) != space.count:
             raise InputError(f"{name}: the table lists {len(rows):,} of its {space.count:,} states. Is it cut short?")
         met[[reader.state(state_name) for state_name in header["not_met"]]] = False
-    return QTable(game, space, values, met, header.get("progress", {}), header.get("started_with", {}))
+    return QTable(game, space, values, met, header.get("progress", {}), header.get("started_with", {}), name)
 
 
 def _check_header(header: Mapping[str, Any], name: str, game: str, space: StateSpace) -> None:
@@ -84,7 +85,7 @@ def _check_header(header: Mapping[str, Any], name: str, game: str, space: StateS
         needs = f"lookback {space.lookback}" if isinstance(space, HistoryStates) else game
         raise InputError(
             f"{name}: the table is of the wrong shape. It has {shown(header['states'])} states ({made_for}), "
-            f"and this agent needs {space.count} ({needs}). Use the game, lookback and warm_up that it was trained with."
+            f"and this agent needs {space.count} ({needs}). Use the game, lookback and warm_up it was trained with."
         )
 
 

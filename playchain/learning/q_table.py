@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from playchain.chain.blueprint import Blueprint, Entrant
+from playchain.errors import InputError
 from playchain.games.board import BoardGame
 from playchain.games.game import Game
 from playchain.games.states import StateSpace, state_space
@@ -27,6 +28,7 @@ class QTable:
     """Its decayed rates and its counters."""
     started_with: dict[str, float] = field(default_factory=dict)
     """The settings that those rates decayed from."""
+    file: str = ""
 
     @property
     def size(self) -> int:
@@ -76,5 +78,8 @@ def first_values(table: QTable, entrant: Entrant, insisted: set[str]) -> dict[st
     values |= {name: table.progress[name] for name in COUNTERS if name in table.progress}
     for name in entrant.kind.rates:
         if name in table.progress and name not in insisted and table.started_with.get(name) == entrant.values[name]:
-            values[name] = table.progress[name]
+            try:
+                values[name] = entrant.kind.globals[name].check(table.progress[name])
+            except ValueError as error:
+                raise InputError(f"{table.file}: {name} {error}.") from None
     return {name: value for name, value in values.items() if name in entrant.kind.layout.members}

@@ -12,7 +12,13 @@ class PlainArray(np.ndarray):
     """An array whose items are Python numbers. NumPy's own wrap around silently and divide by zero."""
 
     def __getitem__(self, index: Any) -> Any:
-        item = np.ndarray.__getitem__(self, index)
+        kind = type(index)
+        if (kind is int and self.ndim == 1) or (kind is tuple and len(index) == self.ndim):
+            try:
+                return self.item(index)
+            except TypeError:  # a slice among the indices
+                pass
+        item = super().__getitem__(index)
         return item.item() if isinstance(item, np.generic) else item
 
     def __iter__(self) -> Iterator[Any]:
@@ -34,6 +40,6 @@ class PlainArray(np.ndarray):
 def array_at(address: int, dtype: str, shape: tuple[int, ...], writable: bool = True) -> PlainArray:
     """A view of memory that something else keeps alive."""
     size = math.prod(shape) * np.dtype(dtype).itemsize
-    array = PlainArray(shape, dtype, buffer=(ctypes.c_char * size).from_address(address))
+    array = PlainArray(shape, dtype, buffer=memoryview((ctypes.c_char * size).from_address(address)))
     array.flags.writeable = writable
     return array

@@ -5,6 +5,7 @@ import hashlib
 import sysconfig
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import lru_cache
 from pathlib import Path
 from types import CodeType, FunctionType, ModuleType
 from typing import Any
@@ -24,7 +25,7 @@ def is_own_file(file: str) -> bool:
 
 
 def plain_function(value: Any) -> FunctionType | None:
-    """The function to compile for a value that is called: ours or the user's, also behind a decorator that offers it."""
+    """The function to compile for a value that is called: ours or the user's, also from behind a decorator."""
     if not isinstance(value, FunctionType | ModuleType | type):
         value = getattr(value, "py_func", None) if callable(value) else None
     return value if isinstance(value, FunctionType) and is_own_file(value.__code__.co_filename) else None
@@ -80,8 +81,7 @@ def _object_facts(value: Any, seen: dict[Any, int], names: tuple[str, ...]) -> I
     elif is_own_module(value):
         yield from _facts([(name, vars(value)[name]) for name in names if name in vars(value)], seen, names)
     elif isinstance(value, Layout):
-        parts = (value.members, value.methods, value.properties, value.words)
-        yield from _facts((value.name, value.base, [list(part.items()) for part in parts]), seen, ())
+        yield _layout_fingerprint(value)
     else:
         named = value if hasattr(value, "__name__") else type(value)
         yield getattr(named, "__module__", None), named.__name__
@@ -89,6 +89,12 @@ def _object_facts(value: Any, seen: dict[Any, int], names: tuple[str, ...]) -> I
             yield repr(list(value))
         elif isinstance(value, type):
             yield getattr(value, "_fields", None), repr(getattr(value, "_field_defaults", None))
+
+
+@lru_cache(maxsize=256)
+def _layout_fingerprint(layout: Layout) -> str:
+    parts = (layout.members, layout.methods, layout.properties, layout.words)
+    return fingerprint(layout.name, layout.base, [list(part.items()) for part in parts])
 
 
 def _function_facts(function: FunctionType, seen: dict[Any, int]) -> Iterator[Any]:

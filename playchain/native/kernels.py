@@ -1,5 +1,6 @@
 """Entry points into compiled code."""
 
+import gc
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -52,11 +53,24 @@ class Kernel:
             if symbol in _by_symbol:
                 return
             if code is None:
-                from playchain.native.backend.linker import build
+                with _collector_paused():
+                    from playchain.native.backend.linker import build
 
-                code = build(self.py_func, specs, self.checked, symbol)
+                    code = build(self.py_func, specs, self.checked, symbol)
                 cache.write(code)
             _by_symbol[symbol] = MachineFunction(cache.load(code), specs, code.returns)
+
+
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """numba makes so many objects that looking for garbage among them takes a fifth of its time."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
 
 
 @overload

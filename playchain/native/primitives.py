@@ -4,6 +4,8 @@ import ctypes
 from collections.abc import Callable
 from typing import Any, TypeVar
 
+import numpy as np
+
 from playchain.native.structs import Layout, Struct
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -11,6 +13,7 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 _ALL_BITS, _SIGN_BIT = (1 << 64) - 1, 1 << 63
 MIX_STEPS = ((30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB))
 MIX_LAST_SHIFT = 31
+_slice_of = np.ndarray.__getitem__
 
 
 def primitive(function: Function) -> Function:
@@ -69,16 +72,16 @@ def struct_at(layout: Layout, address: int) -> Any:
 @primitive
 def view_as(layout: Layout, struct: Struct) -> Any:
     """The same memory under another layout."""
-    views = vars(struct)
+    views: Any = struct.__dict__
     if layout not in views:
-        views[layout] = layout.at(struct._address)  # type: ignore[index]
-    return views[layout]  # type: ignore[index]
+        views[layout] = layout.at(struct._address)
+    return views[layout]
 
 
 @primitive
 def window(array: Any, start: int, stop: int) -> Any:
     """`array[start:stop]`, for bounds known to be in order and in range."""
-    return array[start:stop]
+    return array if stop - start == len(array) else _slice_of(array, slice(start, stop))
 
 
 @primitive

@@ -121,7 +121,7 @@ class Layout:
         for key, member in self.members.items():
             if not isinstance(member.type, ArrayOf):
                 cls._stores[key] = _store(cls, key, member)
-        cls._open_stores = {key: store for key, store in cls._stores.items() if self.members[key].writable}
+        cls._open = {key: self.members[key].type for key in cls._stores if self.members[key].writable}
         return cls
 
 
@@ -130,7 +130,7 @@ class Struct(ctypes.Structure):
 
     _layout: Layout
     _stores: dict[str, Callable[[Any, Any], None]]
-    _open_stores: dict[str, Callable[[Any, Any], None]]
+    _open: dict[str, MemberType]
 
     if TYPE_CHECKING:
 
@@ -155,14 +155,17 @@ class Struct(ctypes.Structure):
 
 
 class _Guarded(Struct):
-    def __getattr__(self, name: str) -> Any:
-        raise AttributeError(self._layout.no_such(name))
-
     def __setattr__(self, name: str, value: Any) -> None:
-        store = self._open_stores.get(name)
-        if store is None:
+        kind = type(value)
+        if self._open.get(name) is kind and (kind is not int or -0x20000000 < value < 0x20000000):
+            _set_unchecked(self, name, value)
+        elif name in self._open:
+            self._stores[name](self, value)
+        else:
             raise AttributeError(self._layout.not_writable(name))
-        store(self, value)
+
+
+_set_unchecked = Struct.__setattr__
 
 
 def not_whole(name: str) -> str:

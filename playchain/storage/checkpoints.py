@@ -89,7 +89,7 @@ class Checkpoints:
 
     def damaged(self) -> InputError:
         return InputError(
-            f"{short_path(self.folder)}: the checkpoint is damaged. Delete this folder and resume, to run again from the start."
+            f"{short_path(self.folder)}: the checkpoint is damaged. Delete this folder and resume to start afresh."
         )
 
     def _part_folders(self) -> Iterator[Path]:

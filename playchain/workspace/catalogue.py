@@ -27,7 +27,7 @@ def simulations(workspace: Workspace) -> list[Item]:
 def agents(workspace: Workspace) -> list[Item]:
     """Those with a file, and the user's behaviors that can play alone."""
     described = {item.name: item.description for item in behaviors(workspace)}
-    items = {}
+    items: dict[str, Item] = {}
     for source in workspace.behavior_sources[:-1]:
         items |= {item.name: Item(item.name, item.description, True) for item in source if item.sets_a_move}
     for name in workspace.names("agents"):

@@ -20,7 +20,7 @@ class Folder:
         self.root, self.is_bundled = root, fallback is None
         self.texts: dict[Path, str] = {}
         """The files read so far, as they were read."""
-        self.modules = Modules(root, self.read, fallback.modules if fallback else None)
+        self.modules: Modules = Modules(root, self.read, fallback.modules if fallback else None)
         self._listings: dict[tuple[str, tuple[str, ...]], dict[str, list[Path]]] = {}
 
     def read(self, path: Path) -> str:

@@ -127,9 +127,8 @@ class Layers:
             return
         edit = edits[-1]
         if self.is_edit(name, edit) and shown(edit.value) != shown(winner.value):
-            self.notes[
-                f"{edit.origin}: {name} is {shown(edit.value)} here, but {winner.origin} sets it to {shown(winner.value)}, which wins."
-            ] = None
+            hidden = f"{edit.origin}: {name} is {shown(edit.value)} here"
+            self.notes[f"{hidden}, but {winner.origin} sets it to {shown(winner.value)}, which wins."] = None
 
     def _unknown(self, name: str, value: Any, games: list[str]) -> str:
         declared = self.workspace.declared

@@ -58,7 +58,8 @@ class Plan:
         """The same request with more overrides, and from a newer snapshot of the files if one is given."""
         simulation, earlier, origin = self.request
         kept = {name: value for name, value in earlier.items() if name not in overrides}
-        return make_plan(simulation, {**kept, **overrides}, workspace=workspace or self.workspace, origin=origin)
+        workspace = workspace or self.workspace
+        return make_plan(simulation, {**kept, **overrides}, workspace=workspace, origin=origin, name=self.name)
 
     def with_chain(self, entrant: Entrant, chain: Sequence[str]) -> Entrant:
         """An entrant with another chain. Globals new to it take the simulation's values."""
@@ -86,7 +87,7 @@ class Plan:
         ]
         own = _as_written(self.declared, self.settings, self.sources)
         document = {"description": self.description, "game": self.game.name, "schedule": self.schedule_name}
-        return json.loads(json.dumps({**document, "agents": agents, "globals": own}, default=plain))  # type: ignore[no-any-return]
+        return json.loads(json.dumps({**document, "agents": agents, "globals": own}, default=plain))
 
 
 def make_plan(
@@ -157,7 +158,7 @@ def _at(place: str) -> Iterator[None]:
 
 def _built_game(game_type: Any, name: str, settings: Mapping[str, Any]) -> Game:
     try:
-        return game_type.build(name, {key: settings[key] for key in game_type.globals})  # type: ignore[no-any-return]
+        return game_type.build(name, {key: settings[key] for key in game_type.globals})
     except InputError:
         raise
     except Exception as error:
@@ -166,7 +167,9 @@ def _built_game(game_type: Any, name: str, settings: Mapping[str, Any]) -> Game:
 
 def _sorted_overrides(overrides: Mapping[str, Any]) -> tuple[dict[str, Any], Any, dict[str, Any]]:
     """Those for all, a new list of agents if there is one, and those for one agent as "NAME.KEY"."""
-    shared, agents, by_agent = {}, None, {}
+    shared: dict[str, Any] = {}
+    by_agent: dict[str, Any] = {}
+    agents = None
     for key, value in overrides.items():
         if key == "agents" and isinstance(value, Mapping) and all(isinstance(own, Mapping) for own in value.values()):
             by_agent |= {f"{name}.{setting}": item for name, own in value.items() for setting, item in own.items()}
@@ -216,9 +219,8 @@ def _arranged(
     entries = [overridden(entry, (entry.name, entry.copy_of)) for entry in entries]
     for key in pending:
         name = key.rpartition(".")[0] or key
-        raise InputError(
-            f'{origin}: agents.{key}: no agent here is named "{name}".{suggest(name, [entry.name for entry in entries])}'
-        )
+        hint = suggest(name, [entry.name for entry in entries])
+        raise InputError(f'{origin}: agents.{key}: no agent here is named "{name}".{hint}')
     for index, entry in enumerate(entries):
         if entry.twin:
             if not index or not schedule.keeps_order:

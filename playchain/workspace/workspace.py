@@ -90,7 +90,7 @@ class Workspace:
         if path := self.own.find("schedules", name, (".py",)):
             module = self.own.modules.load(path)
             classes = [item for item in vars(module).values() if isinstance(item, type) and issubclass(item, Schedule)]
-            return _only([item for item in classes if item.__module__ == module.__name__], "subclass of Schedule", path)  # type: ignore[no-any-return]
+            return _only([item for item in classes if item.__module__ == module.__name__], "subclass of Schedule", path)
         if name not in BUNDLED_SCHEDULES:
             raise InputError(f'unknown schedule "{name}".{suggest(name, self.names("schedules"))}')
         return BUNDLED_SCHEDULES[name]
@@ -150,12 +150,12 @@ class Workspace:
             path = folder.find("games", name, _GAME_ENDINGS)
             if path and path.suffix == ".py":
                 declared = [item for item in vars(folder.modules.load(path)).values() if isinstance(item, GameType)]
-                return _only(declared, "function decorated with @board_game", path)  # type: ignore[no-any-return]
+                return _only(declared, "function decorated with @board_game", path)
             if path:
                 return read_matrix_game(name, folder.document(path))
         if name not in BOARD_GAMES:
             raise InputError(f'unknown game "{name}".{suggest(name, self.names("games"))}')
-        return getattr(import_module(f"playchain.games.{name}"), name)  # type: ignore[no-any-return]
+        return getattr(import_module(f"playchain.games.{name}"), name)
 
 
 def _only(found: list[Any], what: str, path: Path) -> Any:

@@ -32,12 +32,22 @@ def _whole_power(base: int, exponent: int) -> int:
 
 
 class CheckedLowering(Lowering):
-    def lower_inst(self, inst: Any) -> None:
+    def emit(self, inst: Any) -> Any:
         if isinstance(inst, ir.SetItem | ir.StaticSetItem):
             self._check_item(self.typeof(inst.target.name), inst.value)
-        super().lower_inst(inst)
+            index = inst.index if isinstance(inst, ir.SetItem) else inst.index_var
+            if self._is_number(inst.value) and (pointer := self._item_pointer(inst.target, index)) is not None:
+                item_type = self.typeof(inst.target.name).dtype
+                return self.context.pack_value(self.builder, item_type, self._as(inst.value, item_type), pointer)
+        return super().emit(inst)
 
     def lower_expr(self, result_type: Any, expr: Any) -> Any:
+        if expr.op in ("getitem", "static_getitem"):
+            index = expr.index if expr.op == "getitem" else expr.index_var
+            if (pointer := self._item_pointer(expr.value, index)) is not None:
+                item_type = self.typeof(expr.value.name).dtype
+                item = self.context.unpack_value(self.builder, item_type, pointer)
+                return self.context.cast(self.builder, item, item_type, result_type)
         if expr.op == "unary" and expr.fn is operator.neg:
             self._check_negation(expr.value)
         if expr.op in ("binop", "inplace_binop"):
@@ -114,6 +124,34 @@ class CheckedLowering(Lowering):
         result = self.builder.call(power, [base, exponent])
         self._check_finite(result, [base, exponent])
         return result
+
+    def _item_pointer(self, array: Any, index: Any) -> Any:
+        """Where one number of an array is, for one comparison an index. numba takes seven. None for other indexing."""
+        array_type, index_type = self.typeof(array.name), index and self.typeof(index.name)
+        parts = list(index_type) if isinstance(index_type, types.BaseTuple) else [index_type]
+        if not (isinstance(array_type, types.Array) and isinstance(array_type.dtype, types.Number | types.Boolean)):
+            return None
+        if len(parts) != array_type.ndim or not all(isinstance(part, types.Integer) and part.signed for part in parts):
+            return None
+        builder, given = self.builder, self.loadvar(index.name)
+        values = cgutils.unpack_tuple(builder, given) if isinstance(index_type, types.BaseTuple) else [given]
+        whole = self.context.make_array(array_type)(self.context, builder, self.loadvar(array.name))
+        places = [
+            self._in_range(self.context.cast(builder, value, part, types.int64), length)
+            for value, part, length in zip(values, parts, cgutils.unpack_tuple(builder, whole.shape), strict=True)
+        ]
+        return cgutils.get_item_pointer(self.context, builder, array_type, whole, places)
+
+    def _in_range(self, index: Any, length: Any) -> Any:
+        builder, straight = self.builder, self.builder.block
+        with cgutils.if_unlikely(builder, builder.icmp_unsigned(">=", index, length)):
+            from_the_end = builder.add(index, length)
+            self._fail_if(builder.icmp_unsigned(">=", from_the_end, length), IndexError, "index is out of bounds")
+            wrapped = builder.block
+        place = builder.phi(INT)
+        place.add_incoming(index, straight)
+        place.add_incoming(from_the_end, wrapped)
+        return place
 
     def _check_item(self, array: Any, value: Any) -> None:
         if isinstance(array, types.Array) and isinstance(array.dtype, types.Integer) and self._is_number(value):

@@ -36,12 +36,14 @@ class Lowering(lowering.Lower):
     def lower_inst(self, inst: Any) -> None:
         blocks_before = len(self.function.blocks)
         first_block = self.builder.block
-        if isinstance(inst, ir.SetAttr) and isinstance(self.typeof(inst.target.name), StructType):
-            self._set_member(inst)
-        else:
-            super().lower_inst(inst)
+        self.emit(inst)
         if not isinstance(inst, ir.Return):
             self._note_line_on_failure([first_block, *self.function.blocks[blocks_before:]])
+
+    def emit(self, inst: Any) -> Any:
+        if isinstance(inst, ir.SetAttr) and isinstance(self.typeof(inst.target.name), StructType):
+            return self._set_member(inst)
+        return super().lower_inst(inst)
 
     def lower_expr(self, result_type: Any, expr: Any) -> Any:
         if expr.op == "getattr" and isinstance(self.typeof(expr.value.name), StructType):

@@ -38,7 +38,8 @@ class _Compiler(compiler.CompilerBase):
         manager = PassManager("playchain")
         manager.passes += compiler.DefaultPassBuilder.define_untyped_pipeline(self.state).passes
         manager.add_pass_after(_ResolveGlobals, InlineClosureLikes)
-        manager.passes += compiler.DefaultPassBuilder.define_typed_pipeline(self.state).passes
+        manager.add_pass(_InferTypes)
+        manager.passes += compiler.DefaultPassBuilder.define_typed_pipeline(self.state).passes[1:]
         for last in (typed_passes.NoPythonSupportedFeatureValidation, typed_passes.IRLegalization, _LowerUnit):
             manager.add_pass(last)
         manager.finalize()
@@ -106,6 +107,20 @@ def _check_expression(source: Any, checked: bool) -> None:
         values = source.value if isinstance(source.value, tuple) else (source.value,)
         if any(isinstance(value, int) and not -(1 << 63) <= value < 1 << 63 for value in values):
             raise Refusal("it uses a whole number past 64 bits", loc=source.loc)
+
+
+@register_pass(mutates_CFG=True, analysis_only=False)
+class _InferTypes(typed_passes.NopythonTypeInference):
+    """numba returns no array without reference counts. That is safe here, where code without them allocates nothing."""
+
+    _name = "playchain_infer_types"
+
+    def run_pass(self, state: Any) -> Any:
+        counting, state.targetctx.enable_nrt = state.targetctx.enable_nrt, True
+        try:
+            return super().run_pass(state)
+        finally:
+            state.targetctx.enable_nrt = counting
 
 
 @register_pass(mutates_CFG=True, analysis_only=False)

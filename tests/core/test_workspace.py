@@ -1,0 +1,287 @@
+import json
+
+import pytest
+
+import playchain
+from playchain import InputError
+from playchain.workspace.plan import make_plan
+from playchain.workspace.workspace import Workspace
+
+BOMB = "a0: &a0 [1, 1]\n" + "".join(f"a{n}: &a{n} [{', '.join([f'*a{n - 1}'] * 9)}]\n" for n in range(1, 14))
+BEHAVIOR = "from playchain import behavior\n\n@behavior\ndef mine(me, ctx):\n    me.move = 0\n"
+
+
+@pytest.mark.parametrize(
+    ("file", "text", "expected"),
+    [
+        (
+            "globals.yaml",
+            "seed: 1\nlearning_rat: 0.1",
+            'globals.yaml:2: unknown setting "learning_rat". Did you mean "learning_rate"?',
+        ),
+        ("globals.yaml", "seed: 1\n\nnoise: 1.5", "globals.yaml:3: noise must be a number from 0 to 1, not 1.5."),
+        ("globals.yaml", "noise: .nan", "globals.yaml:1: noise must be a number from 0 to 1, not NaN."),
+        ("globals.yaml", "noise: NaN", "globals.yaml:1: noise must be a number"),
+        ("globals.yaml", "noise: 0,1", "Write numbers with a decimal point"),
+        ("globals.yaml", "noise:", "globals.yaml:1: noise must be a number from 0 to 1, not nothing."),
+        ("globals.yaml", "lookback: 2.5", "lookback must be a whole number"),
+        ("globals.yaml", "lookback: true", "lookback must be a whole number"),
+        ("globals.yaml", "lookback: 13", 'globals.yaml:1: with lookback 13, "q" would take 1.14 GB of memory'),
+        ("globals.yaml", "lookback: 1000000000", "would take more than 10^"),
+        ("globals.yaml", "episode_length: 10000001", "from 1 to 10,000,000"),
+        ("globals.yaml", "warm_up: lerned", 'Did you mean "learned"?'),
+        (
+            "globals.yaml",
+            "opponent: tit_for_tad",
+            'globals.yaml:1: unknown agent "tit_for_tad". Did you mean "tit_for_tat"?',
+        ),
+        (
+            "globals.yaml",
+            "payoffs:\n  reward: 3\n  temtation: 5",
+            'globals.yaml:3: unknown setting "payoffs.temtation". Did you mean "payoffs.temptation"?',
+        ),
+        (
+            "globals.yaml",
+            "payoffs: [3, 0, 5, 1]",
+            "payoffs must be a mapping of reward, sucker, temptation, punishment",
+        ),
+        ("globals.yaml", "payoffs: {reward: .inf}", "payoffs.reward must be a number"),
+        ("globals.yaml", "tictactoe:\n  epsilon: 7", "globals.yaml:2: epsilon must be a number from 0 to 1"),
+        ("globals.yaml", "tictacto:\n  epsilon: 1", 'unknown section "tictacto". Did you mean "tictactoe"?'),
+        ("globals.yaml", "seed: 1\nseed: 2", 'globals.yaml:2: "seed" is given twice: here and on line 1.'),
+        ("globals.yaml", "payoffs:\n\treward: 3", "globals.yaml:2: this is not valid YAML"),
+        ("globals.yaml", "seed: 1\nnoise:0.1\nlookback: 1", "globals.yaml:2: this is not valid YAML"),
+        ("globals.yaml", "seed: 1\npayoffs: {reward: 3\nnoise: 0", "globals.yaml:2: this is not valid YAML"),
+        ("globals.yaml", "noise = 0.1", 'globals.yaml:1: expected lines of "key: value"'),
+        ("globals.yaml", BOMB, "its aliases expand to more than the limit of 200,000 values"),
+        ("globals.yaml", "a: &a [*a]", "an alias holds itself"),
+        ("globals.yaml", "a: " + "[" * 5000, "nested more than 30 levels"),
+        ("globals.yaml", "#" * 250_001, "larger than the limit of 0.25 MB"),
+        ("globals.yaml", "seed: !!python/object/apply:os.getpid []", "is not allowed"),
+        ("globals.yaml", "format: 2", "it has format 2, and this playchain reads up to 1"),
+        ("globals.yaml.txt", "seed: 1", 'saved with ".txt" on its end'),
+        (
+            "agents/q_learner.yaml",
+            "chain: [reward, strategy_k]",
+            'agents/q_learner.yaml:1: unknown behavior "strategy_k". Did you mean "strategy_q"?',
+        ),
+        (
+            "agents/q_learner.yaml",
+            "description: x\nchian: [reward]",
+            'agents/q_learner.yaml:2: unknown key "chian". Did you mean "chain"?',
+        ),
+        (
+            "agents/q_learner.yaml",
+            "chain: [reward]",
+            'agents/q_learner.yaml:1: the chain of "q_learner" never sets a move',
+        ),
+        ("agents/q_learner.yaml", "chain: []", 'an agent needs a "chain"'),
+        ("agents/q_learner.yaml", "chain: [grudger, grudger]", "is in the chain twice"),
+        (
+            "agents/q_learner.yaml",
+            "chain: [grudger]\nglobals:\n  epsilon: 0",
+            'agents/q_learner.yaml:3: no behavior of "q_learner" reads epsilon',
+        ),
+        ("agents/q_learner.yaml", "chain: [grudger]\nuse: {action: action_softmax}", '"use" replaces "action"'),
+        (
+            "simulations/ipd_q.yaml",
+            "game: ipdd\nagents: [random]",
+            'simulations/ipd_q.yaml:1: unknown game "ipdd". Did you mean "ipd"?',
+        ),
+        (
+            "simulations/ipd_q.yaml",
+            "agents: [random]\nschedule: dual",
+            'simulations/ipd_q.yaml:2: unknown schedule "dual". Did you mean "duel"?',
+        ),
+        (
+            "simulations/ipd_q.yaml",
+            "agents:\n  - random\n  - grudge",
+            'simulations/ipd_q.yaml:3: unknown agent "grudge"',
+        ),
+        (
+            "simulations/ipd_q.yaml",
+            "agents:\n  - {agent: random, count: -1}",
+            'simulations/ipd_q.yaml:2: "count" should be greater than or equal to 0',
+        ),
+        ("simulations/ipd_q.yaml", "game: ipd", '"agents" is missing'),
+        (
+            "simulations/ipd_q.yaml",
+            "game: tictactoe\nagents: [grudger]",
+            "is written for games with two actions, and cannot play tictactoe",
+        ),
+        (
+            "simulations/ipd_q.yaml",
+            "agents: [{agent: random, name: a}, {agent: grudger, name: a}]",
+            'two agents are named "a"',
+        ),
+        ("behaviors/mine.py", "import os\ndef broken(:", "behaviors/mine.py:2: SyntaxError"),
+        ("behaviors/mine.py", "\nimport os\nimport not_installed", "behaviors/mine.py:2: ModuleNotFoundError"),
+        (
+            "behaviors/mine.py",
+            BEHAVIOR.replace("@behavior", "@behavior(feilds={})"),
+            "behaviors/mine.py:3: TypeError: behavior() got an unexpected keyword argument 'feilds'",
+        ),
+        (
+            "behaviors/mine.py",
+            BEHAVIOR * 2,
+            'behaviors/mine.py:8: the behavior "mine" is already defined at behaviors/mine.py:3',
+        ),
+    ],
+    ids=lambda value: value[:40],
+)
+@pytest.mark.parametrize("command", ["run", "check"])
+def test_bad_input_exits_2_with_file_line_and_cause(write, cli, folder, command, file, text, expected):
+    write(file, text)
+    result = cli(command)
+    assert result.status == 2
+    assert expected in result.err
+    assert not list(folder.glob("runs/*"))
+
+
+@pytest.mark.parametrize(
+    ("words", "expected"),
+    [
+        (["run", "ipd_qq"], 'unknown simulation "ipd_qq". Did you mean "ipd_q"?'),
+        (["run", "missing.yaml"], "missing.yaml: cannot read it"),
+        (["run", "--set", "lookback"], "write KEY=VALUE"),
+        (["run", "--set", "lookbak=1"], 'command line: unknown setting "lookbak". Did you mean "lookback"?'),
+        (["run", "--set", "agents.q_lerner.epsilon=1"], 'Did you mean "q_learner"?'),
+        (["run", "--seed", "-1"], "seed must be a whole number from 0"),
+        (["run", "--engine", "numba"], 'unknown engine "numba"'),
+        (["run", "--workspace", "nowhere"], "there is no such workspace folder"),
+        (["match", "grudger", "nobody"], 'unknown agent "nobody"'),
+        (["list", "agent"], 'Did you mean "agents"?'),
+        (["report", "."], "not a run's folder"),
+    ],
+)
+def test_bad_arguments_exit_2(cli, words, expected):
+    result = cli(*words)
+    assert (result.status, expected in result.err) == (2, True), result.err
+
+
+def test_a_turn_with_no_move_is_reported_as_the_style_guide_has_it(write, cli):
+    write("behaviors/mine.py", BEHAVIOR.replace("me.move = 0", "if ctx.episode < 3: me.move = 0"))
+    result = cli("run", "--set", "opponent=mine")
+    assert result.status == 2
+    assert result.err.endswith(
+        'behaviors/mine.py:3: "mine" failed for agent "mine" in episode 3, round 0: no move was set.\n'
+    )
+
+
+CLEAN = "lookback: 3\nlearning_rate: 0.001\nlearning: false\npayoffs:\n  reward: 4\n"
+
+
+@pytest.mark.parametrize(
+    ("file", "content"),
+    [
+        ("globals.yml", CLEAN.encode()),
+        ("globals.YAML", CLEAN.encode()),
+        ("globals.yaml", CLEAN.encode("utf-8-sig")),
+        ("globals.yaml", CLEAN.replace("\n", "\r\n").encode("utf-16")),
+        ("globals.yaml", CLEAN.replace("\n", "\r").encode()),
+        ("globals.yaml", ("# caf\xe9\n" + CLEAN).encode("cp1252")),
+        ("globals.yaml", CLEAN.replace("0.001", "1e-3").replace("false", "No").encode()),
+        ("globals.yaml", CLEAN.replace("3", '"3"').replace("0.001", "1/1000").encode()),
+        ("globals.yaml", CLEAN.replace(": ", ":\t").replace("\n", "\t\n").encode()),
+        ("globals.yaml", CLEAN.replace(" ", "\u00a0").encode()),
+        ("globals.yaml", f"---\n{CLEAN}hex:\n...\n".encode()),
+        ("globals.yaml", CLEAN.replace("payoffs:\n  reward", "payoffs.reward").encode()),
+    ],
+)
+def test_a_file_as_people_save_it_means_the_same(folder, file, content):
+    (folder / file).write_bytes(content)
+    plan = make_plan()
+    learner = plan.entrants[0].values
+    assert (learner["lookback"], learner["learning_rate"], learner["learning"], plan.settings["payoffs.reward"]) == (
+        3,
+        0.001,
+        False,
+        4,
+    )
+
+
+def test_later_places_win_and_check_says_which(write, cli):
+    write(
+        "globals.yaml",
+        "epsilon: 0.1\nepsilon_min: 0.1\nepsilon_decay: 0.1\nlearning_rate: 0.1\nlookback: 1\nipd:\n  epsilon_min: 0.2",
+    )
+    write("simulations/mine.yaml", "agents: [q_learner, other]\nglobals: {epsilon_decay: 0.3, learning_rate: 0.3}")
+    write("agents/other.yaml", "agent: q_learner\nglobals: {learning_rate: 0.5, lookback: 5}")
+    shown = json.loads(
+        cli("check", "mine", "--json", "--set", "learning_rate=0.4", "--set", "agents.other.lookback=4").out
+    )
+    expected = {
+        "discount_factor": (0.95, "default"),
+        "epsilon": (0.1, "globals.yaml:1"),
+        "epsilon_min": (0.2, "globals.yaml:7"),
+        "epsilon_decay": (0.3, "simulations/mine.yaml:2"),
+        "agents.q_learner.learning_rate": (0.4, "command line"),
+        "agents.other.learning_rate": (0.5, "agents/other.yaml:2"),
+        "agents.other.lookback": (4, "command line"),
+    }
+    assert {name: tuple(shown[name].values()) for name in expected} == expected
+
+
+def test_an_edit_is_never_ignored_in_silence(write):
+    write("globals.yaml", "noise: 0.2\ndiscount_factor: 0.5\nlookback: 2\nopponent: random")
+    write("simulations/pinned.yaml", "agents: [q_learner, grudger]\nglobals: {noise: 0.1, lookback: 3}")
+    assert make_plan("pinned", {"temperature": 1}).notes == (
+        "globals.yaml:1: noise is 0.2 here, but simulations/pinned.yaml:2 sets it to 0.1, which wins.",
+        "globals.yaml:4: opponent has no effect, because this simulation lists its agents.",
+        "argument: temperature has no effect, because nothing in this simulation reads it.",
+    )
+    assert any(
+        "discount_factor is 0.5 here, but bundled globals.yaml" in note for note in make_plan("tictactoe_q").notes
+    )
+    assert make_plan("ipd_q", {"noise": 0}).notes == ()
+
+
+def test_the_bundled_top_level_only_repeats_the_declared_defaults():
+    workspace = Workspace()
+    document = workspace.bundled.document(workspace.bundled.find("", "globals"))
+    top, _ = make_plan().layers.split(document, "")
+    assert {name: setting.value for name, setting in top.items()} == {
+        name: workspace.declared[name][0].default for name in top
+    }
+
+
+def test_every_bundled_simulation_and_agent_is_valid(cli):
+    from playchain.workspace.workspace import BUNDLED_ROOT
+
+    assert cli("check", "--workspace", BUNDLED_ROOT).status == 0
+
+
+def test_init_writes_a_workspace_that_runs_and_overwrites_nothing(cli, folder):
+    assert cli("init", "my lab é").status == 0
+    assert "my_strategy (yours)" in cli("list", "--workspace", "my lab é").out
+    assert cli("check", "--workspace", "my lab é").status == 0
+    assert (
+        playchain.match("my_agent", "defector", rounds=5, workspace="my lab é", engine="compiled").moves[0] == "cccdd"
+    )
+    (folder / "my lab é" / "globals.yaml").write_text("seed: 5")
+    assert cli("init", "my lab é").status == 2
+    assert (folder / "my lab é" / "globals.yaml").read_text() == "seed: 5"
+
+
+def test_check_finds_a_fault_in_a_file_that_is_not_in_use(write, cli):
+    write("agents/spare.yaml", "chain: [gruger]")
+    write("simulations/spare.yaml", "agents: [nobody]")
+    result = cli("check")
+    assert result.status == 2
+    assert "agents/spare.yaml:1" in result.err
+    assert "simulations/spare.yaml:1" in result.err
+
+
+def test_agents_that_build_on_each_other_are_refused(write):
+    write("agents/a.yaml", "agent: b")
+    write("agents/b.yaml", "agent: a")
+    with pytest.raises(InputError, match="builds on itself"):
+        playchain.match("a", "random")
+
+
+def test_a_users_file_does_not_shadow_the_standard_library(write):
+    write(
+        "behaviors/math.py",
+        "import math\nfrom dataclasses import dataclass\n@dataclass\nclass Point:\n    x: float = math.pi\n" + BEHAVIOR,
+    )
+    assert playchain.match("mine", "defector", rounds=1).moves[0] == "c"

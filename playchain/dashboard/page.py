@@ -1,0 +1,89 @@
+"""What a page is: state that actions and one background job change, and a view of it as JSON."""
+
+import base64
+from collections.abc import Callable, Generator
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from pydantic import BaseModel, ConfigDict, validate_call
+
+from playchain.errors import InputError
+from playchain.files import MEGABYTE, decode_text
+
+if TYPE_CHECKING:
+    from playchain.dashboard.tab import Tab
+
+MAX_UPLOAD_BYTES = 10 * MEGABYTE
+
+Job = Generator[float | None, None, None]
+"""Work in slices of about SLICE_SECONDS. It yields the seconds to wait before the next, or None to go on at once."""
+SLICE_SECONDS = 0.02
+
+Method = TypeVar("Method", bound=Callable[..., None])
+
+
+def action(method: Method) -> Method:
+    """Let the browser call this method. Its arguments are checked against their annotations."""
+    checked = validate_call(config=ConfigDict(allow_inf_nan=False, str_max_length=1000))(method)
+    vars(checked)["is_action"] = True
+    return checked
+
+
+class Upload(BaseModel):
+    """A file from `<pc-upload>`, as the argument of an action."""
+
+    name: str
+    size: int
+    content: str
+    """In base 64. It is empty if the file was too large to send."""
+
+    def text(self, limit: int = MAX_UPLOAD_BYTES) -> str:
+        limit = min(limit, MAX_UPLOAD_BYTES)
+        if self.size > limit:
+            raise InputError(f"{self.name}: the file is larger than the limit of {limit / MEGABYTE:g} MB.")
+        try:
+            content = base64.b64decode(self.content, validate=True)
+        except ValueError:
+            raise InputError(f"{self.name}: the file was damaged on its way. Try again.") from None
+        return decode_text(content, self.name, limit=limit)
+
+
+class Page:
+    """Each tab has its own. All but `interrupt` runs on the tab's one thread, so a page needs no lock."""
+
+    def __init__(self, tab: "Tab") -> None:
+        self.tab = tab
+        self.job: Job | None = None
+
+    def view(self) -> dict[str, Any]:
+        """What the page's template shows. It is asked for after each action, and some 15 times a second during a job."""
+        raise NotImplementedError
+
+    @property
+    def running(self) -> bool:
+        return self.job is not None
+
+    def start(self, job: Job) -> None:
+        """Run this job in place of any other. It advances between actions, while the page is in view."""
+        self.stop()
+        self.job = job
+
+    def stop(self) -> None:
+        """End the job at the `yield` where it stands."""
+        job, self.job = self.job, None
+        if job and not job.gi_running:  # type: ignore[attr-defined,unused-ignore]
+            job.close()
+
+    def interrupt(self, action: str) -> None:
+        """Called from another thread once an action is in the queue, "go" (to another page) and "close" included.
+
+        A page whose job has a long slice, such as a search, cuts it short here. Touch nothing but a flag.
+        """
+
+    def opened(self) -> None:
+        """The page has come into view, for the first time or again."""
+
+    def files_changed(self) -> None:
+        """`tab.workspace` is a newer snapshot."""
+
+    def close(self) -> None:
+        """Release what the page holds, such as a Driver."""

@@ -1,0 +1,26 @@
+"""The list of pages. Each is a Page class, and a Vue template named after its path: `page_play.html` for /play."""
+
+from importlib import import_module
+from typing import NamedTuple
+
+from playchain.dashboard.page import Page
+
+
+class Listing(NamedTuple):
+    path: str
+    title: str
+    icon: str
+    """The name of a Material Design icon."""
+    source: str
+    """As "module:Class", within this package. It is imported when the page is first opened."""
+
+    def load(self) -> type[Page]:
+        module, _, name = self.source.partition(":")
+        return getattr(import_module(f"{__name__}.{module}"), name)  # type: ignore[no-any-return]
+
+
+PAGES = [
+    Listing("analysis", "Analysis", "chart-line", "analysis:Analysis"),
+    Listing("population", "Population", "account-group", "population:Population"),
+    Listing("play", "Play", "handshake", "play:Play"),
+]

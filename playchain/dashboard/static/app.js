@@ -1,0 +1,96 @@
+// The frame around the pages, and the link to the server: actions go up, frames come down.
+
+// Okabe and Ito's colours, which people with any common colour blindness can tell apart.
+playchain.colours = ["#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#222222", "#999999"];
+playchain.components = {};
+playchain.component = (name, options) => (playchain.components[name] = options);
+
+const link = Vue.observable({ sent: 0, answered: 0, readOnly: false });
+let send = null;
+
+const formats = new Map();
+function number(value, digits = 0) {
+  if (value === null || value === undefined) return "–";
+  if (!formats.has(digits)) {
+    formats.set(digits, new Intl.NumberFormat("en-US", { minimumFractionDigits: digits, maximumFractionDigits: digits }));
+  }
+  return formats.get(digits).format(value);
+}
+
+// What every template can use.
+Object.assign(Vue.prototype, {
+  act: (name, args = {}) => send([++link.sent, name, args]),
+  number,
+  percent: (share, digits = 0) => (share === null || share === undefined ? "–" : number(100 * share, digits) + "%"),
+  colour: (index) => playchain.colours[index % playchain.colours.length],
+  link,
+});
+
+playchain.start = () => {
+  for (const [name, template] of Object.entries(playchain.templates)) {
+    playchain.components[name] = { props: ["view"], ...playchain.components[name], template };
+  }
+  for (const [name, options] of Object.entries(playchain.components)) Vue.component(name, options);
+};
+
+// Frozen data is not made reactive, and a part that keeps its identity is not drawn again.
+function parsedView(text, earlier) {
+  const view = JSON.parse(text);
+  for (const key in view) {
+    const same = earlier && key in earlier && JSON.stringify(earlier[key]) === JSON.stringify(view[key]);
+    view[key] = same ? earlier[key] : Object.freeze(view[key]);
+  }
+  return Object.freeze(view);
+}
+
+function save({ name, content }) {
+  const bytes = Uint8Array.from(atob(content), (letter) => letter.charCodeAt(0));
+  const anchor = Object.assign(document.createElement("a"), { href: URL.createObjectURL(new Blob([bytes])), download: name });
+  anchor.click();
+  setTimeout(() => URL.revokeObjectURL(anchor.href), 60000);
+}
+
+playchain.component("pc-shell", {
+  props: ["site", "frameText", "download", "send"],
+  data: () => ({ path: "", frame: {}, view: null }),
+  computed: {
+    page() {
+      return this.site.pages.find((page) => page.path === this.path);
+    },
+    settled() {
+      return link.answered >= link.sent && !this.frame.busy;
+    },
+  },
+  watch: {
+    frameText(text) {
+      const cut = text.indexOf("\n");
+      const frame = Object.freeze(JSON.parse(text.slice(0, cut)));
+      this.view = parsedView(text.slice(cut + 1), frame.path === this.frame.path ? this.view : null);
+      this.frame = frame;
+      link.answered = frame.answered;
+      // The server holds the next frame back until this one shows, so a slow browser never falls behind.
+      requestAnimationFrame(() => this.frame === frame && send("drawn"));
+    },
+    download(text) {
+      save(JSON.parse(text));
+    },
+  },
+  created() {
+    send = this.send;
+    link.readOnly = this.site.readOnly;
+    playchain.go = this.go;
+    window.addEventListener("popstate", this.follow);
+    this.follow();
+  },
+  methods: {
+    go(path) {
+      if (path !== this.path) history.pushState(null, "", "/" + path);
+      this.follow();
+    },
+    follow() {
+      this.path = location.pathname.slice(1) || this.site.pages[0].path;
+      document.title = `${this.page.title} · playchain`;
+      this.act("go", { path: this.path });
+    },
+  },
+});

@@ -1,0 +1,1 @@
+"""What joins the pages to a browser: the server, its guard and the Solara application."""

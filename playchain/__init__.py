@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 from playchain.version import __version__
 
 if TYPE_CHECKING:
-    from playchain.api import match, run, tournament
+    from playchain.api import ceiling, match, run, tournament
     from playchain.chain.declarations import Field, behavior
     from playchain.chain.protocols import Context, Me
     from playchain.chain.records import RESIGN
@@ -37,6 +37,7 @@ __all__ = [
     "__version__",
     "behavior",
     "board_game",
+    "ceiling",
     "load",
     "match",
     "run",
@@ -45,7 +46,7 @@ __all__ = [
 
 # Each name is imported on first use, so that `playchain --help` waits for none of NumPy, Mesa and numba.
 _HOMES = {
-    "api": ("match", "run", "tournament"),
+    "api": ("ceiling", "match", "run", "tournament"),
     "chain.declarations": ("Field", "behavior"),
     "chain.protocols": ("Context", "Me"),
     "chain.records": ("RESIGN",),

@@ -1,11 +1,13 @@
-"""`run`, `match` and `tournament`. Each takes any global as a keyword."""
+"""`run`, `match`, `tournament` and `ceiling`. Each takes any global as a keyword."""
 
+import logging
 from collections.abc import Mapping, Sequence
 from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from playchain.analysis.ceiling import duel_ceiling
 from playchain.analysis.results import Results
 from playchain.analysis.traces import trace_table
 from playchain.driver import Driver, report_notes
@@ -78,6 +80,18 @@ def tournament(
     """Play a round robin. The result's `ranking` has the outcome."""
     simulation = {"game": game, "schedule": "round_robin", "agents": agents}
     return run(simulation, engine=engine, workspace=workspace, out=out, **with_rounds(globals))
+
+
+def ceiling(opponent: Any, *, game: str = "ipd", workspace: str | Path | None = None, **globals: Any) -> float | None:
+    """The best expected total of one match against this agent. Where there is none, None, and a warning says why."""
+    simulation = {"game": game, "schedule": "duel", "agents": [{"name": "the player", "chain": ["random"]}, opponent]}
+    plan = plan_for(simulation, with_rounds(globals), workspace)
+    if len(plan.entrants) < 2 or plan.entrants[1].twin:
+        raise InputError("a ceiling needs an opponent: name an agent.")
+    found = duel_ceiling(plan)
+    if found.value is None:
+        logging.getLogger("playchain").warning("There is no ceiling: %s.", found.reason)
+    return found.value
 
 
 def plan_for(simulation: Source, overrides: Mapping[str, Any], workspace: Any, origin: str = ARGUMENT) -> Plan:

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from playchain.analysis.ceiling import duel_ceiling, plays_like
 from playchain.analysis.curves import Curves
 from playchain.analysis.intervals import wilson
 from playchain.analysis.reports.episodes import EpisodesReport
@@ -30,7 +31,15 @@ class MatrixDuelReport(EpisodesReport):
         return ("reward", "opponent_reward", *["cooperation_rate"] * self.two_actions, *self.rates)
 
     def find(self, plan: Plan) -> dict[str, Any]:
-        return {"learners": {name: _policy_facts(table) for name, table in self.results.q_tables.items()}}
+        first_side = int(self.settings["side"] == "second")
+        learners = {
+            name: _policy_facts(table) | {"plays_like": plays_like(table, plan, first_side ^ (name != self.names[0]))}
+            for name, table in self.results.q_tables.items()
+        }
+        learning = [number for number, item in enumerate(plan.entrants) if item.kind.lasting_fields and not item.twin]
+        measured = learning if learning and learning[0] else [0]
+        ceilings = {self.names[agent]: duel_ceiling(plan, agent)._asdict() for agent in measured}
+        return {"learners": learners, "ceilings": ceilings}
 
     def metrics(self) -> dict[str, float]:
         """Of the first agent."""
@@ -58,6 +67,7 @@ class MatrixDuelReport(EpisodesReport):
                 "-" if np.isnan(share) else f"{share:.0%}" for share in shares
             ]
         sections: list[str | TextTable] = [heading, self.reward_table("episode", more)]
+        sections += [self._ceiling(name, **found) for name, found in self.results.findings.get("ceilings", {}).items()]
         sections += [self._policy(name, facts) for name, facts in self.results.findings.get("learners", {}).items()]
         return sections + ([self._endings()] if "endings" in self.results.table_names else [])
 
@@ -65,6 +75,13 @@ class MatrixDuelReport(EpisodesReport):
         if "windows" in self.results.table_names:
             return {"reward_per_round": self.plot_windows, "reward_per_episode": self.plot_rewards}
         return super().plots() | ({"cooperation": self.plot_cooperation} if self.two_actions else {})
+
+    def draw_limits(self, axes: Any) -> None:
+        from playchain.analysis import figures
+
+        values = [found["value"] for found in self.results.findings.get("ceilings", {}).values()]
+        for value in dict.fromkeys(value for value in values if value is not None):
+            figures.draw_limit(axes, value, f"ceiling: {value:,.1f}")
 
     def plot_cooperation(self) -> Any:
         from playchain.analysis import figures
@@ -111,9 +128,24 @@ class MatrixDuelReport(EpisodesReport):
         )
         return curves
 
+    def _ceiling(self, name: str, value: float | None, reason: str) -> str:
+        if value is None:
+            return f"There is no ceiling for {name}: {reason}."
+        reward = self.curves.final["reward"].mean[self.names.index(name)]
+        text = f"The ceiling, the most that any player could expect in the place of {name}, is {value:,.1f} an episode."
+        if np.isnan(reward):
+            return text
+        when = f"In the last {counted(self.curves.final_steps, 'episode')}"
+        # A share means nothing across zero.
+        if value > 0 and reward >= 0:
+            return f"{text}\n{when} it reached {reward / value:.1%} of that."
+        return f"{text}\n{when} it was {abs(value - reward):,.1f} {'above' if reward > value else 'below'} that."
+
     def _policy(self, name: str, facts: dict[str, Any]) -> TextTable:
         which = " in the first repetition" if self.repetitions > 1 else ""
         title = f"What {name} learned{which}. Its table has {counted(facts['states'], 'state')}, and it met {facts['met']:,}."
+        if facts.get("plays_like"):
+            title += f"\nOn the states that it keeps visiting, it plays like {facts['plays_like']}."
         if facts["lookback"]:
             title += "\nA state is the last rounds, oldest first, each with its own move first."
         rows = [

@@ -1,0 +1,81 @@
+"""The ceiling against an entrant, or the reason why there is none."""
+
+import random
+from collections import Counter
+from contextlib import nullcontext, redirect_stdout
+from itertools import product
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from playchain.analysis.ceiling.induction import best_total
+from playchain.analysis.ceiling.reads import NoCeiling
+from playchain.chain.blueprint import Entrant
+from playchain.chain.kind import Kind
+from playchain.games.game import Game
+from playchain.games.matrix import MatrixGame
+from playchain.native.fingerprint import names_used
+from playchain.workspace.plan import Plan
+
+SIDES = {"first": (0,), "second": (1,), "alternate": (0, 1)}
+
+
+class Ceiling(NamedTuple):
+    value: float | None
+    """The best expected total of one match."""
+    reason: str = ""
+    """Why there is no value."""
+
+
+def ceiling_against(opponent: Entrant, game: Game, side: int = 0) -> Ceiling:
+    """For a player on `side`."""
+    if not isinstance(game, MatrixGame):
+        return Ceiling(None, f"{game.name} is not a matrix game")
+    try:
+        _check_fixed(opponent.kind)
+        return Ceiling(_watched_total(opponent, game, side))
+    except NoCeiling as reason:
+        return Ceiling(None, f"{opponent.name} {reason}")
+
+
+def duel_ceiling(plan: Plan, agent: int = 0) -> Ceiling:
+    """For one of a duel's entrants, by default the first: the mean over the opponents and sides that it meets."""
+    first, *others = plan.entrants
+    sides = SIDES[plan.settings["side"]]
+    if agent:
+        meetings = Counter((first, 1 - side) for side in sides[: plan.steps])
+    else:
+        turns = product([entrant for entrant in others for _ in range(entrant.count)], sides)
+        cycles, rest = divmod(plan.steps, len(cycle := list(turns)))
+        meetings = +Counter({meeting: cycles * count for meeting, count in Counter(cycle).items()})
+        meetings.update(cycle[:rest])
+    total, episodes = 0.0, meetings.total()
+    for (opponent, side), count in meetings.items():
+        found = ceiling_against(opponent, plan.game, side)
+        if found.value is None:
+            return found
+        total += found.value * (count / episodes)
+    return Ceiling(total)
+
+
+def _check_fixed(kind: Kind) -> None:
+    if lasting := [*kind.lasting_fields, *kind.rates]:
+        raise NoCeiling(f'learns (it keeps "{lasting[0]}" from one match to the next)')
+    if kind.resources:
+        raise NoCeiling(f'keeps its state in a Python object, "{next(iter(kind.resources))}"')
+
+
+def _watched_total(opponent: Entrant, game: MatrixGame, side: int) -> float:
+    names = {name for item in opponent.kind.behaviors for name in names_used(item.function)}
+    before = _shared_generators()
+    with redirect_stdout(None) if "print" in names else nullcontext():
+        total = best_total(opponent, game, side)
+    # Another thread may draw from them too, so only a behavior that names a way to is blamed.
+    if names & {"random", *random.__all__} and _shared_generators() != before:
+        raise NoCeiling("draws random numbers of its own, which cannot be listed. Those of me.chance and me.pick can")
+    return total
+
+
+def _shared_generators() -> Any:
+    _, words, *position = np.random.get_state()
+    return random.getstate(), np.asarray(words).tobytes(), position

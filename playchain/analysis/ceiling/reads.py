@@ -1,0 +1,82 @@
+"""What an opponent has been seen to read of a match so far. Two pasts that agree on that much are one state."""
+
+from collections.abc import Hashable
+from typing import NamedTuple
+
+from playchain.chain.records import NO_MOVE
+
+OWN, OTHER = 0, 1
+
+
+class NoCeiling(Exception):
+    """The text says why, and follows the opponent's name."""
+
+
+class Mind(NamedTuple):
+    """What an agent carries from one pass to the next, apart from the moves played."""
+
+    fields: bytes
+    chain: int
+    meant: int = NO_MOVE
+
+
+class Past(NamedTuple):
+    """The match so far, from the opponent's side. A move is a byte."""
+
+    mine: bytes = b""
+    theirs: bytes = b""
+    score: float = 0.0
+    their_score: float = 0.0
+
+
+class Reads:
+    """It starts with nothing, and widens whenever a behavior reads what it does not cover."""
+
+    def __init__(self, actions: int, *, pins_openings: bool = False) -> None:
+        """An index counted from a history's start may mean a recent round or an early one. `pins_openings` says which."""
+        self.actions, self.pins_openings = actions, pins_openings
+        self.depths = [0, 0]
+        self.pinned: tuple[list[int], list[int]] = [], []
+        self.counted: list[int] = []
+        self.flags: set[str] = set()
+        self.widened = self.might_pin = False
+
+    def note_recent(self, side: int, depth: int) -> None:
+        if depth > self.depths[side]:
+            self.depths[side], self.widened = depth, True
+
+    def note_place(self, side: int, place: int, rounds: int) -> None:
+        """A move was read by its distance from the start."""
+        back = rounds - place
+        if back <= self.depths[side] or place in self.pinned[side]:
+            return
+        if place < back and self.pins_openings:
+            self.pinned[side].append(place)
+            self.widened = True
+        else:
+            self.might_pin |= place < back and not self.pins_openings
+            self.note_recent(side, back)
+
+    def note_counts(self, side: int) -> None:
+        if side not in self.counted:
+            self.counted.append(side)
+            self.widened = True
+
+    def note(self, name: str) -> None:
+        """One of "meant", "score" and "their_score"."""
+        if name not in self.flags:
+            self.flags.add(name)
+            self.widened = True
+
+    def key(self, mind: Mind, past: Past) -> Hashable:
+        """The next round's key follows from this one and the moves, which is what makes merging on it exact."""
+        own, other = self.depths
+        key: tuple[Hashable, ...] = (mind.fields, mind.chain, own and past.mine[-own:], other and past.theirs[-other:])
+        for side in (OWN, OTHER):
+            if self.pinned[side]:
+                key += tuple(past[side][place : place + 1] for place in self.pinned[side])  # type: ignore[index]
+        for side in self.counted:
+            key += tuple(map(past[side].count, range(1, self.actions)))  # type: ignore[attr-defined]
+        for name in self.flags:
+            key += (mind.meant if name == "meant" else getattr(past, name),)
+        return key

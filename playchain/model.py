@@ -28,13 +28,12 @@ class Simulation(mesa.Model):  # type: ignore[misc,unused-ignore]
         engine: str = "auto",
         workspace: str | Path | None = None,
         repetition: int = 0,
-        seed: int | None = None,
         rng: int | None = None,
         **globals: Any,
     ) -> None:
-        """`rng` is Mesa's name for the seed."""
-        if seed is not None or rng is not None:
-            globals["seed"] = rng if seed is None else seed
+        """`rng` is Mesa's name for the seed. `seed` is not named here, or Mesa 3.5's batch_run would overwrite it."""
+        if rng is not None and globals.get("seed") is None:
+            globals["seed"] = rng
         if isinstance(simulation, Plan):
             plan = simulation.changed(globals) if globals else simulation
         else:

@@ -70,7 +70,9 @@ def draw_curve(axes: Any, curves: Curves, measure: str, agent: int, label: str, 
     elif window > 1:
         axes.plot(curves.x[present], mean[present], color=shade, alpha=0.22, linewidth=0.7)
     marker = "o" if present.sum() < 3 else None
-    axes.plot(curves.x[present], smooth[present], color=shade, linewidth=2, label=literal(label), marker=marker)
+    # Scores often coincide, so the first agent, whom a run is about, is drawn last and widest.
+    style = {"color": shade, "marker": marker, "linewidth": 1.6 if agent else 2.2, "zorder": 3 if agent else 4}
+    axes.plot(curves.x[present], smooth[present], label=literal(label), **style)
 
 
 def smoothing_note(curves: Curves, repetitions: int) -> str:

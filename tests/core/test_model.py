@@ -14,7 +14,7 @@ def test_it_is_a_mesa_model_of_mesa_agents():
     assert isinstance(model, mesa.Model)
     assert all(isinstance(agent, mesa.Agent) for agent in model.agents)
     assert model.agents.get("name") == ["q_learner", "tit_for_tat"]
-    assert model.agents.select(lambda agent: hasattr(agent, "q")).get("lookback") == [3]
+    assert model.agents.select(lambda agent: agent.q is not None).get("lookback") == [3]
     assert len(model.agents_by_type[model.agent_types[0]]) == 2
 
 

@@ -1,0 +1,81 @@
+"""The prisoner's dilemma learner, beside Axelrod's and beside a bare numba loop that does the same learning."""
+
+import tempfile
+from pathlib import Path
+
+import numba
+import numpy as np
+from measuring import Figure, best_seconds, compared, show
+
+import playchain
+from playchain.workspace.workspace import BUNDLED_ROOT
+
+ROUNDS = 100
+EPISODES = 100_000
+
+
+@numba.njit
+def bare_learner(episodes: int, rounds: int) -> np.ndarray:
+    """The default learner against tit-for-tat, with every setting a constant and nothing checked."""
+    payoffs, q, rewards = np.array([3.0, 0.0, 5.0, 1.0]), np.zeros((16, 2)), np.zeros(episodes)
+    epsilon, stream = 1.0, np.uint64(0)
+    for episode in range(episodes):
+        state = their_move = 0
+        for turn in range(rounds):
+            stream += np.uint64(0x9E3779B97F4A7C15)
+            bits = (stream ^ stream >> np.uint64(30)) * np.uint64(0xBF58476D1CE4E5B9)
+            bits = (bits ^ bits >> np.uint64(27)) * np.uint64(0x94D049BB133111EB)
+            explores = turn < 2 or q[state, 0] == q[state, 1] or (bits >> np.uint64(11)) * 2.0**-53 < epsilon
+            move = np.int64(bits >> np.uint64(10)) & 1 if explores else np.int64(q[state, 1] > q[state, 0])
+            outcome = 2 * move + their_move
+            following = (4 * state + outcome) & 15
+            if turn >= 2:
+                q[state, move] += 0.1 * (
+                    payoffs[outcome] + 0.95 * max(q[following, 0], q[following, 1]) - q[state, move]
+                )
+            rewards[episode] += payoffs[outcome]
+            state, their_move = following, move
+        epsilon = epsilon * 0.995 if epsilon > 1e-300 else 0.0
+    return rewards
+
+
+def our_rate(episodes: int, **options: object) -> float:
+    """Through `playchain.run`, up to the DataFrame of episodes."""
+    assert len(playchain.run(episodes=1, **options).episodes)
+    return episodes * ROUNDS / best_seconds(lambda: playchain.run(episodes=episodes, **options).episodes)
+
+
+def axelrod_rate(matches: int = 300) -> float:
+    import axelrod
+
+    def play() -> None:
+        match = axelrod.Match((axelrod.RiskyQLearner(), axelrod.TitForTat()), turns=ROUNDS, seed=0)
+        for _ in range(matches):
+            match.play()
+            match.final_score()
+
+    return matches * ROUNDS / best_seconds(play)
+
+
+def copied_rate() -> float:
+    with tempfile.TemporaryDirectory() as folder:
+        source = (BUNDLED_ROOT / "behaviors" / "matrix_learner.py").read_text(encoding="utf-8")
+        Path(folder, "behaviors").mkdir()
+        Path(folder, "behaviors", "mine.py").write_text(source.replace("def strategy_q", "def mine"), encoding="utf-8")
+        return our_rate(EPISODES, workspace=folder, agents=[{"chain": ["reward", "mine"]}])
+
+
+def figures() -> list[Figure]:
+    assert bare_learner(1000, ROUNDS)[-50:].mean() > 0.97 * 302
+    bare = EPISODES * ROUNDS / best_seconds(lambda: bare_learner(EPISODES, ROUNDS))
+    ours, copied, in_python, peer = our_rate(EPISODES), copied_rate(), our_rate(300, engine="python"), axelrod_rate()
+    return [
+        compared("Learner v tit_for_tat", "rounds", ours, "Axelrod", peer, "must 300x, aim 1,000x"),
+        compared("The same, beside the limit", "rounds", ours, "bare numba", bare, "aim 0.5x"),
+        compared("A user's copy of strategy_q", "rounds", copied, "bundled", ours, "must equal"),
+        compared("The Python engine", "rounds", in_python, "Axelrod", peer, "must 1x"),
+    ]
+
+
+if __name__ == "__main__":
+    show(figures())

@@ -7,6 +7,7 @@ from playchain.version import __version__
 
 if TYPE_CHECKING:
     from playchain.api import ceiling, match, run, tournament
+    from playchain.board_api import check_game, move_values, prove
     from playchain.chain.declarations import Field, behavior
     from playchain.chain.protocols import Context, Me
     from playchain.chain.records import RESIGN
@@ -38,8 +39,11 @@ __all__ = [
     "behavior",
     "board_game",
     "ceiling",
+    "check_game",
     "load",
     "match",
+    "move_values",
+    "prove",
     "run",
     "tournament",
 ]
@@ -47,6 +51,7 @@ __all__ = [
 # Each name is imported on first use, so that `playchain --help` waits for none of NumPy, Mesa and numba.
 _HOMES = {
     "api": ("ceiling", "match", "run", "tournament"),
+    "board_api": ("check_game", "move_values", "prove"),
     "chain.declarations": ("Field", "behavior"),
     "chain.protocols": ("Context", "Me"),
     "chain.records": ("RESIGN",),

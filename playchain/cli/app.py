@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from playchain.cli import check, dashboard, htp, init, listing, match, play, puzzles, report, run, solve
+from playchain.cli import board_games, check, dashboard, htp, init, listing, match, play, puzzles, report, run, solve
 from playchain.version import __version__
 
 # Plain help, because drawing it with rich would take longer than all the rest.
@@ -38,3 +38,5 @@ app.add_typer(puzzles.app, name="puzzles")
 app.command()(init.init)
 app.command("list")(listing.list_everything)
 app.command()(check.check)
+app.command()(board_games.check_game)
+app.command()(board_games.prove)

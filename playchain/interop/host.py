@@ -37,12 +37,17 @@ class Host:
             return self.driver.start_episode(0, 1)
         return self.driver.start_episode(0, None) if side else self.driver.start_episode(None, 0)
 
+    def reseed(self, seed: int) -> None:
+        """The episodes from here on draw the random numbers that follow from this seed."""
+        world = self.driver.world
+        world.settings, world._exhibitions = {**world.settings, "seed": seed}, 0
+
     def close(self) -> None:
         self.driver.close()
 
 
 def _set_for_play(plan: Plan, overrides: Mapping[str, Any]) -> dict[str, Any] | None:
-    """A learner meets people in the mode play, unless told otherwise, and an epsilon given for it is the one it uses."""
+    """A learner meets people in the mode play, unless told otherwise, and explores by any epsilon given."""
     entrant = plan.entrants[0]
     mode, given = entrant.values.get("mode"), {key.rpartition(".")[2]: key for key in overrides}
     if "play_epsilon" not in entrant.values and "temperature" not in entrant.values:

@@ -13,6 +13,8 @@ __all__ = ["Report", "TextTable", "report_for"]
 # By schedule and game, or else family of game; None is any family. Each module is imported only when its report is needed.
 _REPORTS: dict[tuple[str, str | None], str] = {
     ("duel", "matrix"): "matrix_duel.MatrixDuelReport",
+    ("duel", "board"): "board_duel.BoardDuelReport",
+    ("stages", "board"): "board_stages.BoardStagesReport",
     ("round_robin", "matrix"): "round_robin.RoundRobinReport",
     ("round_robin", "board"): "board_round_robin.BoardRoundRobinReport",
     ("round_robin", "hex"): "hex_match.HexMatchReport",

@@ -131,6 +131,7 @@ class Driver:
         shapes = array_shapes(entrant.kind, {**entrant.values, name: value}, self.plan.game)
         if name not in entrant.kind.layout.members or shapes != entrant.shapes:
             raise InputError(f"changing {name} needs a new agent: make a new Simulation with it.")
+        self.world.population.customised = True
         for me in self.world.population.records(individual):
             assign(me, name, value)
 
@@ -144,10 +145,7 @@ class Driver:
         """Could the running agents carry on under this plan, with what they have learned?"""
 
         def structure(of: Plan) -> Any:
-            live = {*_LIVE_SETTINGS, of.schedule.steps_global, *of.schedule.live}
-            fixed = {
-                name: np.asarray(value).tolist() for name, value in of.settings.items() if not _is_live(name, live)
-            }
+            fixed = {name: np.asarray(value).tolist() for name, value in of.settings.items() if not is_live(name, of)}
             agents = [
                 (item.name, item.count, item.kind.signature, item.shapes, item.values.get("q_table"))
                 for item in of.entrants
@@ -230,5 +228,7 @@ def report_notes(plan: Plan) -> None:
         logger.warning(note)
 
 
-def _is_live(name: str, live: set[str]) -> bool:
+def is_live(name: str, plan: Plan) -> bool:
+    """May this global of the run, the game or the schedule change under a running model?"""
+    live = (*_LIVE_SETTINGS, plan.schedule.steps_global, *plan.schedule.live)
     return name in live or name.startswith("payoffs.") or name.endswith("_reward")

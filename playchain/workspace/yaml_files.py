@@ -61,6 +61,11 @@ def parse_document(text: str, file: str) -> LocatedDict:
     return document
 
 
+def tidied(text: str) -> str:
+    """Without the tabs and invisible characters that people leave in a file, and that the parser refuses."""
+    return _without_trailing_tabs(text.translate(_INVISIBLE))
+
+
 def parse_value(text: str, file: str) -> Any:
     parser = YAML(typ="safe", pure=True)
     text = text.translate(_INVISIBLE)

@@ -19,7 +19,7 @@ class Turn:
     """What one side did in one pass."""
 
     chain: tuple[str, ...]
-    """As it ran. Empty if the move was supplied."""
+    """As it ran. Empty if a board game's move was supplied."""
     fields: dict[str, Any]
     """The agent's numbers after the pass."""
     move: str | None = None
@@ -51,6 +51,7 @@ class Episode:
         first_seat, second_seat = arena.seats
         first = take_seat(arena.record, first_seat, pair[0], pair[1], key)
         second = take_seat(arena.record, second_seat, pair[1], pair[0], key)
+        first_seat.traced = second_seat.traced = True
         self._agents, self._sides = (first, second), (first, first_seat, second, second_seat)
         with arena.explaining():
             arena.family.prepare(arena.record, first_seat, second_seat, key)
@@ -83,6 +84,10 @@ class Episode:
         """The side that has won a board game."""
         return next((side for side, seat in enumerate(self._arena.seats) if seat.result > 0), None)
 
+    def history(self, side: int) -> np.ndarray:
+        """A side's moves so far, by number."""
+        return self._arena.history(side)
+
     def legal(self, side: int) -> list[int]:
         seat = self._arena.seats[side]
         return list(seat._legal[: seat._legal_count])
@@ -111,7 +116,7 @@ class Episode:
                 supplied[each] = self.move_number(given, each)
         if any(supplied[each] == NO_MOVE for each in people):
             raise InputError("it is a person's turn: supply the move.")
-        chains = [self.chain(each) if supplied[each] == NO_MOVE else () for each in range(2)]
+        chains = [self.chain(each) if supplied[each] == NO_MOVE or self.to_move is None else () for each in range(2)]
         with self._arena.explaining():
             self._arena.family.advance(self._arena.record, *self._sides, *supplied)
         first, second = (self._turn(each, chains[each]) if each in playing else None for each in range(2))

@@ -17,7 +17,8 @@ if TYPE_CHECKING:
     from playchain.model import Simulation
     from playchain.schedules import Schedule
     from playchain.settings import Global
-    from playchain.storage.run_folder import load
+    from playchain.sweeps.api import sweep
+    from playchain.sweeps.results import load
 
 __all__ = [
     "DRAW",
@@ -45,6 +46,7 @@ __all__ = [
     "move_values",
     "prove",
     "run",
+    "sweep",
     "tournament",
 ]
 
@@ -61,7 +63,8 @@ _HOMES = {
     "model": ("Simulation",),
     "schedules": ("Schedule",),
     "settings": ("Global",),
-    "storage.run_folder": ("load",),
+    "sweeps.api": ("sweep",),
+    "sweeps.results": ("load",),
 }
 
 

@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from playchain.cli import board_games, check, dashboard, htp, init, listing, match, play, puzzles, report, run, solve
+from playchain.cli import board_games, check, dashboard, htp, init, listing, match, play, puzzles, report, run, solve, sweep
 from playchain.version import __version__
 
 # Plain help, because drawing it with rich would take longer than all the rest.
@@ -29,6 +29,7 @@ def playchain(
 app.command()(run.run)
 app.command()(match.match)
 app.command()(run.tournament)
+app.command()(sweep.sweep)
 app.command()(report.report)
 app.command()(dashboard.dashboard)
 app.add_typer(play.app, name="play")

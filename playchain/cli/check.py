@@ -1,6 +1,7 @@
 """`playchain check`."""
 
 import json
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
@@ -27,7 +28,9 @@ def check(
     from playchain.workspace.workspace import Workspace
 
     opened = Workspace(workspace)
-    plan = plan_for(simulation or DEFAULT_SIMULATION, options.overrides(assignments), opened, options.ORIGIN)
+    overrides = options.overrides(assignments)
+    plan = _plan_of_sweep(simulation, overrides, opened) if simulation else None
+    plan = plan or plan_for(simulation or DEFAULT_SIMULATION, overrides, opened, options.ORIGIN)
     if problems := _problems(opened):
         raise InputError("\n".join(problems))
     settings = _effective(plan)
@@ -41,6 +44,17 @@ def check(
     rows = [[name, shown(value).strip('"'), origin] for name, value, origin in settings]
     print(TextTable(f"Settings of {plan.name}", ["setting", "value", "from"], rows, left=3))
     print(f"\nNo problem in {opened.root}.")
+
+
+def _plan_of_sweep(name: str, overrides: dict[str, Any], workspace: "Workspace") -> "Plan | None":
+    """That of its first point, once all are checked. None if the name is not a sweep's."""
+    from playchain.sweeps.definition import read_definition
+    from playchain.sweeps.validation import Sweep
+
+    is_folder = Path(name).is_dir() and name not in workspace.names("simulations")
+    if is_folder or not workspace.is_sweep(name):
+        return None
+    return Sweep(read_definition(name, None, overrides, workspace=workspace, origin=options.ORIGIN)).first_plan()
 
 
 def _effective(plan: "Plan") -> list[tuple[str, Any, str]]:
@@ -64,17 +78,18 @@ def _effective(plan: "Plan") -> list[tuple[str, Any, str]]:
 
 
 def _problems(workspace: "Workspace") -> list[str]:
-    """In each of the user's simulations and agents. An agent must be able to play some game."""
+    """In each of the user's simulations, sweeps and agents. An agent must be able to play some game."""
     from playchain.workspace.plan import make_plan
 
     def problem(simulation: Any) -> str:
         try:
-            make_plan(simulation, workspace=workspace)
+            if not (isinstance(simulation, str) and _plan_of_sweep(simulation, {}, workspace)):
+                make_plan(simulation, workspace=workspace)
         except InputError as error:
             return str(error)
         return ""
 
-    found = [problem(name) for name in workspace.own.names("simulations") if not workspace.is_sweep(name)]
+    found = [problem(name) for name in workspace.own.names("simulations")]
     games = sorted(workspace.names("games"), key=lambda name: name != "ipd")
     for name in [] if workspace.own.is_bundled else workspace.own.names("agents"):
         if all(problem({"game": game, "agents": [name, "random"]}) for game in games):

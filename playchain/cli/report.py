@@ -10,7 +10,7 @@ from playchain.errors import InputError, suggest
 
 
 def report(
-    folder: Annotated[Path, typer.Argument(help="The folder of a run.")],
+    folder: Annotated[Path, typer.Argument(help="The folder of a run or of a sweep.")],
     formats: Annotated[
         list[str] | None, typer.Option("--format", metavar="png|svg|pdf|csv", help="By default png. Repeatable.")
     ] = None,
@@ -18,28 +18,38 @@ def report(
     out: Annotated[
         Path | None, typer.Option(metavar="DIR", help="Where to write. By default, into the folder.")
     ] = None,
+    metric: Annotated[str | None, typer.Option(metavar="NAME", help="For a sweep: the column to go by.")] = None,
+    minimize: Annotated[bool, typer.Option("--minimize", help="For a sweep: the lowest is best.")] = False,
     as_json: options.Json = False,
 ) -> None:
-    """Print a saved run's summary, and redraw its plots."""
-    from playchain.cli.run import show
-    from playchain.storage.run_folder import IMAGE_FORMATS, load
+    """Print the summary of a saved run or sweep, and redraw its plots."""
+    from playchain.cli import run, sweep
+    from playchain.storage.run_folder import IMAGE_FORMATS
+    from playchain.sweeps.results import SweepResults, load
 
     wanted = [name.lower().lstrip(".") for name in formats or ["png"]]
     for name in wanted:
         if name not in (*IMAGE_FORMATS, "csv"):
             raise InputError(f'unknown format "{name}".{suggest(name, (*IMAGE_FORMATS, "csv"))}')
     results = load(folder)
+    if isinstance(results, SweepResults):
+        results = results.by(metric, minimize=minimize)
+    elif metric or minimize:
+        raise InputError(f"{folder}: --metric and --minimize are for a sweep, and this is a single run.")
     if out:
         out.mkdir(parents=True, exist_ok=True)
     try:
-        show(results, as_json)
+        if isinstance(results, SweepResults):
+            sweep.show(results, as_json)
+        else:
+            run.show(results, as_json)
         written = results.write_plots([name for name in wanted if name != "csv"], out)
         written += results.write_csv(out) if csv or "csv" in wanted else []
     except InputError:
         raise
     except (LookupError, TypeError, ValueError, AttributeError) as error:
         raise InputError(
-            f"{folder}: run.json and the tables do not fit together ({error!r}). Was one edited?"
+            f"{folder}: its JSON file and the tables do not fit together ({error!r}). Was one edited?"
         ) from error
     if written and not as_json:
         print("\nWrote " + "\n      ".join(map(str, written)))

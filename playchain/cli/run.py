@@ -103,7 +103,7 @@ def show(results: "Results", as_json: bool) -> None:
 def _run_and_show(plan: "Plan | None", out: Path | None, engine: str, as_json: bool, **how: bool) -> None:
     from playchain.running import Interrupted, run_into_folder
 
-    folder = out or _new_folder(plan.name if plan else "run")
+    folder = out or new_folder(plan.name if plan else "run")
     try:
         with progress_shown(plan.name if plan else folder.name) as progress:
             results = run_into_folder(plan, folder, engine, progress, **how)
@@ -120,16 +120,16 @@ def _run_and_show(plan: "Plan | None", out: Path | None, engine: str, as_json: b
         print(f"\nSaved in {folder}" + (f", with the plots {', '.join(plots)}" if plots else ""))
 
 
-def _numbered(name: str) -> dict[int, Path]:
+def numbered_folders(name: str) -> dict[int, Path]:
     folders = RUNS.iterdir() if RUNS.is_dir() else ()
     return {int(found[1]): path for path in folders if (found := re.fullmatch(re.escape(name) + r"-(\d+)", path.name))}
 
 
-def _new_folder(name: str) -> Path:
+def new_folder(name: str) -> Path:
     """It is made here, so that two runs that start together do not pick the same."""
     from playchain.storage.run_folder import file_name
 
-    number = max(_numbered(file_name(name)), default=0)
+    number = max(numbered_folders(file_name(name)), default=0)
     while True:
         folder = RUNS / f"{file_name(name)}-{(number := number + 1):03}"
         try:

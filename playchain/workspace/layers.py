@@ -101,6 +101,8 @@ class Layers:
             given = [layer[name] for layer in (*self.layers, *own) if name in layer]
             sources[name] = given[-1] if given else Setting(item.default, DEFAULT)
             values[name] = sources[name].checked(name, item)
+            if item.file:
+                values[name] = self.workspace.stand_ins.get(str(sources[name].value), values[name])
             if len(given) > 1:
                 self._note_if_hidden(name, sources[name])
         return values, sources

@@ -48,6 +48,8 @@ class Workspace:
         self.folders = list(dict.fromkeys((self.own, self.bundled)))
         self.given: list[Behavior] = []
         """Behaviors passed as objects. They come before all others."""
+        self.stand_ins: dict[str, str] = {}
+        """On another machine: the copy of each file that a global names, by the text that names it."""
         self._kinds: dict[Any, Kind] = {}
         self._games: dict[str, GameType] = {}
 

@@ -1,0 +1,1 @@
+"""Parameter sweeps: a definition, its points, the workers that run them, and the folder of results."""

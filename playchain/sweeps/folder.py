@@ -1,0 +1,160 @@
+"""A sweep's folder. Rows arrive as numbered parts, each written whole or not at all, and are joined at the end.
+
+A joined file says through which part it reaches, so a kill at any moment neither loses a row nor doubles one.
+"""
+
+import shutil
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from playchain.errors import InputError
+from playchain.files import check_format, parse_json, read_text, replacing, short_path, write_atomically
+from playchain.storage.recorder import json_text
+from playchain.storage.run_folder import IMAGE_FORMATS, MAX_RUN_FILE_BYTES, WORKSPACE
+from playchain.sweeps.points import Run
+
+FORMAT = 1
+SWEEP_FILE, PARTS = "sweep.json", "parts"
+SUMMARY, CURVES = "summary", "curves"
+PLOTS = ("means", "heat_map", "curves", "agents", "search")
+_REQUIRED = {"name": str, "status": str, "runs": int, "seed": int, "varied": list, "facts": dict, "sweep": dict}
+_THROUGH = b"playchain_through_part"
+_ROWS_IN_A_BATCH = 200_000
+
+
+def is_sweep_folder(path: Path) -> bool:
+    return (path / SWEEP_FILE).is_file()
+
+
+class SweepFolder:
+    def __init__(self, path: Path) -> None:
+        self.path = path
+
+    def read_info(self) -> dict[str, Any]:
+        file = short_path(self.path / SWEEP_FILE)
+        if not is_sweep_folder(self.path):
+            raise InputError(f"{short_path(self.path)}: this is not a sweep's folder: it has no {SWEEP_FILE}.")
+        info = parse_json(read_text(file, limit=MAX_RUN_FILE_BYTES), file)
+        check_format(info.get("format") if isinstance(info, dict) else None, FORMAT, file)
+        for key, kind in _REQUIRED.items():
+            if not isinstance(info.get(key), kind):
+                raise InputError(f'{file}: "{key}" is missing or damaged.')
+        return dict(info)
+
+    def write_info(self, info: Mapping[str, Any]) -> None:
+        write_atomically(self.path / SWEEP_FILE, json_text({"format": FORMAT, **info}))
+
+    def write_workspace(self, files: Mapping[str, str]) -> None:
+        for name, text in files.items():
+            (self.path / WORKSPACE / name).parent.mkdir(parents=True, exist_ok=True)
+            write_atomically(self.path / WORKSPACE / name, text)
+
+    def clear(self) -> None:
+        """Remove what a sweep wrote, and nothing else."""
+        for path in self.path.iterdir():
+            is_plot = path.stem.startswith(PLOTS) and path.suffix[1:] in IMAGE_FORMATS
+            if path.name in (PARTS, WORKSPACE):
+                shutil.rmtree(path)
+            elif is_plot or (path.stem in (SUMMARY, CURVES, "best") and path.suffix in (".parquet", ".csv")):
+                path.unlink()
+        (self.path / SWEEP_FILE).unlink()
+
+    def last_part(self) -> int:
+        """A part counts once its summary is written."""
+        return max([self._through(SUMMARY), *self._parts(SUMMARY)])
+
+    def drop_leftovers(self) -> None:
+        last = self.last_part()
+        unfinished = [path for number, path in self._parts(CURVES).items() if number > last]
+        for path in (*unfinished, *self.path.rglob(".*.tmp")):
+            path.unlink()
+
+    def write_part(self, number: int, summary: pa.Table, curves: pa.Table | None) -> None:
+        (self.path / PARTS).mkdir(exist_ok=True)
+        for name, table in ((CURVES, curves), (SUMMARY, summary)):
+            if table is not None:
+                _write([table], self.path / PARTS / f"{name}-{number:07}.parquet", number)
+
+    def read_summary(self, names: Sequence[str]) -> tuple[pa.Table | None, dict[Run, int]]:
+        """All rows, and which is each run's. A run that failed and was tried again has its latest."""
+        tables = []
+        for path in self._files(SUMMARY):
+            with _reading(path) as file:
+                tables.append(file.read(use_threads=False))
+                if missing := {*names, "repetition", "seed", "error"} - {*tables[-1].column_names}:
+                    raise pa.ArrowInvalid(f'it has no column "{min(missing)}"')
+        if not tables:
+            return None, {}
+        table = pa.concat_tables(tables, promote_options="permissive")
+        points = zip(*(table[name].to_pylist() for name in names), strict=True)
+        return table, {run: row for row, run in enumerate(map(Run, points, table["repetition"].to_pylist()))}
+
+    def curve_batches(self) -> Iterator[pa.Table]:
+        """Each with the columns of all."""
+        paths, schemas = self._files(CURVES), []
+        for path in paths:
+            with _reading(path) as file:
+                schemas.append(file.schema_arrow.remove_metadata())
+        for path in paths:
+            empty = pa.unify_schemas(schemas, promote_options="permissive").empty_table()
+            with _reading(path) as file:
+                for batch in file.iter_batches(_ROWS_IN_A_BATCH, use_threads=False):
+                    yield pa.concat_tables([empty, pa.table(batch)], promote_options="permissive")
+
+    def join(self, summary: pa.Table) -> None:
+        last = self.last_part()
+        if any(number > self._through(CURVES) for number in self._parts(CURVES)):
+            _write(self.curve_batches(), self.path / f"{CURVES}.parquet", last)
+        _write([summary], self.path / f"{SUMMARY}.parquet", last)
+        shutil.rmtree(self.path / PARTS, ignore_errors=True)
+
+    def _files(self, name: str) -> list[Path]:
+        joined, through, last = self.path / f"{name}.parquet", self._through(name), self.last_part()
+        parts = [path for number, path in sorted(self._parts(name).items()) if through < number <= last]
+        return [joined] * joined.exists() + parts
+
+    def _parts(self, name: str) -> dict[int, Path]:
+        paths = {path.stem.removeprefix(f"{name}-"): path for path in (self.path / PARTS).glob(f"{name}-*.parquet")}
+        return {int(number): path for number, path in paths.items() if number.isdecimal()}
+
+    def _through(self, name: str) -> int:
+        if not (path := self.path / f"{name}.parquet").exists():
+            return 0
+        with _reading(path) as file:
+            return int((file.schema_arrow.metadata or {}).get(_THROUGH, 0))
+
+
+def arranged(table: pa.Table, rows: Iterable[int], names: Sequence[str]) -> pa.Table:
+    """These rows, with the columns in an order that does not depend on which run came in first."""
+    keys = [*names, "repetition", "seed"]
+    metrics = [name for name in table.column_names if name not in (*keys, "error")]
+    metrics.sort(key=lambda name: ("." in name, name != "mean_reward", name))
+    return table.select([*keys, *metrics, "error"]).take(np.fromiter(rows, dtype=np.int64))
+
+
+@contextmanager
+def _reading(path: Path) -> Iterator[pq.ParquetFile]:
+    try:
+        with path.open("rb") as file:
+            yield pq.ParquetFile(file, pre_buffer=False)
+    except (pa.ArrowException, OSError) as error:
+        way_out = (
+            "Delete it, and --resume will run its rows again" if path.stem.startswith(SUMMARY) else "Use --overwrite"
+        )
+        raise InputError(f"{short_path(path)}: the file is damaged ({str(error).rstrip('.')}). {way_out}.") from None
+
+
+def _write(tables: Iterable[pa.Table], path: Path, through: int) -> None:
+    pieces = iter(tables)
+    first = next(pieces)
+    schema = first.schema.with_metadata({b"playchain_format": str(FORMAT), _THROUGH: str(through)})
+    with replacing(path) as scratch, scratch.open("wb") as file, pq.ParquetWriter(file, schema) as writer:
+        writer.write_table(first)
+        for table in pieces:
+            writer.write_table(table)

@@ -1,0 +1,98 @@
+"""What a worker is told once, and how it turns a batch of settings into metrics."""
+
+import time
+from collections.abc import Mapping, Sequence
+from contextlib import closing
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from playchain.analysis.results import Results
+from playchain.chain.declarations import Behavior, loose_behaviors
+from playchain.driver import Driver
+from playchain.errors import PlaychainError
+from playchain.files import short_path
+from playchain.sweeps.curves import curves_of
+from playchain.sweeps.planner import ORIGIN, Planner
+from playchain.tables import Table
+from playchain.workspace.plan import Plan, Source
+from playchain.workspace.workspace import Workspace
+
+MAX_BATCH_SECONDS = 1.0
+MAX_ERROR_LENGTH = 1000
+
+Task = tuple[Mapping[str, Any], int]
+"""A run's varied settings and its seed."""
+
+
+class Outcome(NamedTuple):
+    metrics: Mapping[str, float]
+    error: str | None = None
+    curves: Table | None = None
+
+
+class Reply(NamedTuple):
+    outcomes: list[Outcome]
+    """Of the first tasks of a batch: all of them, unless they proved slow."""
+    seconds: float
+
+
+@dataclass(frozen=True)
+class Job:
+    simulation: Source
+    fixed: Mapping[str, Any]
+    engine: str
+    curves: bool
+    texts: Mapping[str, str]
+    """The workspace's files as they were validated, so that an edit made meanwhile reaches no worker."""
+    given: Sequence[Behavior]
+    loose: Mapping[tuple[str, str | None], Behavior] = field(default_factory=dict)
+
+    def workspace(self, root: Path, stand_ins: Mapping[str, str]) -> Workspace:
+        """In a worker's own process."""
+        loose_behaviors.update(self.loose)
+        workspace = Workspace(root)
+        workspace.own.texts |= {workspace.root / name: text for name, text in self.texts.items()}
+        workspace.given += self.given
+        workspace.stand_ins |= stand_ins
+        return workspace
+
+
+class Runner:
+    def __init__(self, job: Job, workspace: Workspace) -> None:
+        self.job, self.workspace = job, workspace
+        self._planner = Planner(workspace, job.simulation, job.fixed)
+
+    def run(self, tasks: Sequence[Task]) -> Reply:
+        began, outcomes = time.perf_counter(), []
+        for settings, seed in tasks:
+            outcomes.append(self._outcome(settings, seed))
+            if time.perf_counter() - began > MAX_BATCH_SECONDS:
+                break
+        return Reply(outcomes, time.perf_counter() - began)
+
+    def _outcome(self, settings: Mapping[str, Any], seed: int) -> Outcome:
+        try:
+            plan = self._planner.plan(settings)
+            results = _played(replace(plan, settings={**plan.settings, "seed": seed}), self.job.engine)
+            metrics = {name: float(value) for name, value in results.metrics.items()}
+            return Outcome(metrics, curves=curves_of(results) if self.job.curves else None)
+        except (Exception, SystemExit) as error:
+            return Outcome({}, self._worded(error))
+
+    def _worded(self, error: BaseException) -> str:
+        """With paths from the workspace, so that it reads the same from any machine."""
+        text = str(error) if isinstance(error, PlaychainError) else f"{type(error).__name__}: {error}"
+        for root in (str(self.workspace.root), short_path(self.workspace.root)):
+            text = text if root in (".", "/") else text.replace(f"{root}/", "").replace(f"{root}\\", "")
+        return text.replace(f"{ORIGIN}: ", "")[:MAX_ERROR_LENGTH].encode(errors="replace").decode()
+
+
+def _played(plan: Plan, engine: str) -> Results:
+    """Each table is drained whole: slices follow the clock, and sums over them would differ in the last digit."""
+    with closing(Driver(plan, engine)) as driver:
+        q_tables = {}
+        for _ in driver.slices():
+            if driver.finished and driver.world.repetition == 0:
+                q_tables = driver.q_tables()
+        return Results(plan, {name: [table] for name, table in driver.world.drain().items()}, q_tables)

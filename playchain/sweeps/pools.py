@@ -1,0 +1,126 @@
+"""Where batches run: in this process, or in worker processes on this machine."""
+
+import os
+import queue
+from collections.abc import Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from typing import Protocol
+
+from playchain.chain.declarations import loose_behaviors
+from playchain.errors import InputError
+from playchain.sweeps.job import Job, Reply, Runner, Task
+from playchain.sweeps.validation import Sweep
+from playchain.sweeps.worker import Worker
+
+MAX_WORKERS = 512
+
+Answer = tuple[Reply, list[str]]
+"""With the notes that were logged."""
+
+
+class Pool(Protocol):
+    def begin(self, sweep: Sweep, engine: str) -> None: ...
+
+    def width(self) -> int:
+        """How many batches can run at once."""
+
+    def submit(self, tasks: Sequence[Task]) -> "Future[Answer]":
+        """The future raises WorkerLost if its worker died."""
+
+    def close(self) -> None: ...
+
+
+class ThisProcess:
+    """For a debugger, and for behaviors that cannot be sent anywhere."""
+
+    def begin(self, sweep: Sweep, engine: str) -> None:
+        self._runner = Runner(job_of(sweep, engine), sweep.definition.workspace)
+
+    def width(self) -> int:
+        return 0
+
+    def submit(self, tasks: Sequence[Task]) -> "Future[Answer]":
+        future: Future[Answer] = Future()
+        future.set_result((self._runner.run(tasks), []))
+        return future
+
+    def close(self) -> None:
+        pass
+
+
+class LocalProcesses:
+    """They start at once, and so do their importing while the sweep is being validated."""
+
+    def __init__(self, count: int) -> None:
+        self._workers = [Worker() for _ in range(count)]
+        self._threads = ThreadPoolExecutor(count)
+        self._idle: queue.SimpleQueue[Worker] = queue.SimpleQueue()
+        for worker in self._workers:
+            self._idle.put(worker)
+
+    def begin(self, sweep: Sweep, engine: str) -> None:
+        self._job, self._root = packed_job(sweep, engine), sweep.definition.workspace.root
+
+    def width(self) -> int:
+        return len(self._workers)
+
+    def submit(self, tasks: Sequence[Task]) -> "Future[Answer]":
+        return self._threads.submit(self._run, tasks)
+
+    def close(self) -> None:
+        self._threads.shutdown(wait=False, cancel_futures=True)
+        for worker in self._workers:
+            worker.close()
+        self._threads.shutdown()
+
+    def _run(self, tasks: Sequence[Task]) -> Answer:
+        worker = self._idle.get()
+        try:
+            return worker.run(self._job, self._root, {}, tasks)
+        finally:
+            self._idle.put(worker)
+
+
+def worker_count(workers: int | None, runs: int) -> int:
+    """By default one for each core that this process may use."""
+    if workers is None:
+        cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+        workers = min(cores, MAX_WORKERS)
+    if not isinstance(workers, int) or not 0 <= workers <= MAX_WORKERS:
+        raise InputError(f"workers must be a whole number from 0 to {MAX_WORKERS}, not {workers}.")
+    return min(workers, runs)
+
+
+def open_pool(workers: int | None, scheduler: str | None, runs: int) -> Pool:
+    if scheduler is None:
+        count = worker_count(workers, runs)
+        return LocalProcesses(count) if count else ThisProcess()
+    if workers is not None:
+        raise InputError("give workers or a scheduler, not both: a cluster has its own workers.")
+    from playchain.sweeps.cluster import Cluster
+
+    return Cluster(scheduler)
+
+
+def job_of(sweep: Sweep, engine: str) -> Job:
+    definition, workspace = sweep.definition, sweep.definition.workspace
+    own = workspace.own.texts.items()
+    texts = {
+        path.relative_to(workspace.root).as_posix(): text for path, text in own if path.is_relative_to(workspace.root)
+    }
+    # One that is not used may still declare a global that a file sets.
+    loose = {key: item for key, item in loose_behaviors.items() if item in sweep.facts.behaviors or item.globals}
+    return Job(definition.simulation, definition.fixed, engine, definition.spec.curves, texts, workspace.given, loose)
+
+
+def packed_job(sweep: Sweep, engine: str) -> bytes:
+    """A behavior from a notebook's cell or a script goes by value, with the variables and helpers that it uses."""
+    import cloudpickle
+
+    try:
+        return bytes(cloudpickle.dumps(job_of(sweep, engine)))
+    except Exception as error:
+        raise InputError(
+            f"a behavior defined outside the workspace cannot be sent to a worker: {error}. "
+            "Move it to a file in behaviors/, or pass workers=0 to run in this process."
+        ) from error

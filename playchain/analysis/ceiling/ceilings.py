@@ -1,12 +1,9 @@
 """The ceiling against an entrant, or the reason why there is none."""
 
-import random
 from collections import Counter
 from contextlib import nullcontext, redirect_stdout
 from itertools import product
-from typing import Any, NamedTuple
-
-import numpy as np
+from typing import NamedTuple
 
 from playchain.analysis.ceiling.induction import best_total
 from playchain.analysis.ceiling.reads import NoCeiling
@@ -33,7 +30,7 @@ def ceiling_against(opponent: Entrant, game: Game, side: int = 0) -> Ceiling:
         return Ceiling(None, f"{game.name} is not a matrix game")
     try:
         _check_fixed(opponent.kind)
-        return Ceiling(_watched_total(opponent, game, side))
+        return Ceiling(_quiet_total(opponent, game, side))
     except NoCeiling as reason:
         return Ceiling(None, f"{opponent.name} {reason}")
 
@@ -65,17 +62,7 @@ def _check_fixed(kind: Kind) -> None:
         raise NoCeiling(f'keeps its state in a Python object, "{next(iter(kind.resources))}"')
 
 
-def _watched_total(opponent: Entrant, game: MatrixGame, side: int) -> float:
-    names = {name for item in opponent.kind.behaviors for name in names_used(item.function)}
-    before = _shared_generators()
-    with redirect_stdout(None) if "print" in names else nullcontext():
-        total = best_total(opponent, game, side)
-    # Another thread may draw from them too, so only a behavior that names a way to is blamed.
-    if names & {"random", *random.__all__} and _shared_generators() != before:
-        raise NoCeiling("draws random numbers of its own, which cannot be listed. Those of me.chance and me.pick can")
-    return total
-
-
-def _shared_generators() -> Any:
-    _, words, *position = np.random.get_state()
-    return random.getstate(), np.asarray(words).tobytes(), position
+def _quiet_total(opponent: Entrant, game: MatrixGame, side: int) -> float:
+    prints = any("print" in names_used(item.function) for item in opponent.kind.behaviors)
+    with redirect_stdout(None) if prints else nullcontext():
+        return best_total(opponent, game, side)

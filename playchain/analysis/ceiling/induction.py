@@ -52,9 +52,9 @@ def best_total(entrant: Entrant, game: MatrixGame, side: int) -> float:
     try:
         return Induction(entrant, game, side, reads).solve()
     except TooManyStates:
-        if not reads.might_pin:
+        if not any(reads.pinned):
             raise
-    return Induction(entrant, game, side, Reads(actions, pins_openings=True)).solve()
+    return Induction(entrant, game, side, Reads(actions, window=MAX_ROUNDS)).solve()
 
 
 class Induction:

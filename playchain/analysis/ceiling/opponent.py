@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from playchain.analysis.ceiling.outside import Outside
 from playchain.analysis.ceiling.reads import OTHER, OWN, Mind, NoCeiling, Past, Reads
 from playchain.analysis.ceiling.watched import WatchedContext
 from playchain.chain.blueprint import Blueprint, Entrant
@@ -11,6 +12,8 @@ from playchain.games.matrix import MatrixGame
 
 MAX_BRANCHES = 1000
 _NO_STEP = 0
+# Looking outside the agent is slow, so after the first passes only a sample is checked.
+_ALWAYS_CHECKED, _THEN_EVERY = 200, 37
 
 
 class Coins:
@@ -59,7 +62,7 @@ class Coins:
 class Opponent:
     def __init__(self, entrant: Entrant, game: MatrixGame, side: int, reads: Reads) -> None:
         """`side` is its own."""
-        self.kind, self.passes_run = entrant.kind, 0
+        self.kind, self.passes_run, self._outside = entrant.kind, 0, Outside(entrant.kind)
         self._actions = len(game.actions[side])
         self._blueprint = blueprint = Blueprint(entrant, game, _NO_STEP)
         start, size = blueprint.record.episode_at, blueprint.record.episode_size
@@ -85,6 +88,8 @@ class Opponent:
         for _ in range(MAX_BRANCHES):
             self._fields[:], agent._chain, agent.move = mind.fields, mind.chain, NO_MOVE
             self._run(phase)
+            if self.passes_run < _ALWAYS_CHECKED or not self.passes_run % _THEN_EVERY:
+                self._outside.check()
             after = Mind(bytes(self._fields), agent._chain, agent.move if phase == TURN else NO_MOVE)
             outcomes[after] = outcomes.get(after, 0.0) + coins.probability
             if not coins.advance():

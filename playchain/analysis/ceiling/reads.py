@@ -6,6 +6,7 @@ from typing import NamedTuple
 from playchain.chain.records import NO_MOVE
 
 OWN, OTHER = 0, 1
+USUAL_WINDOW = 3
 
 
 class NoCeiling(Exception):
@@ -32,14 +33,17 @@ class Past(NamedTuple):
 class Reads:
     """It starts with nothing, and widens whenever a behavior reads what it does not cover."""
 
-    def __init__(self, actions: int, *, pins_openings: bool = False) -> None:
-        """An index counted from a history's start may mean a recent round or an early one. `pins_openings` says which."""
-        self.actions, self.pins_openings = actions, pins_openings
+    def __init__(self, actions: int, window: int = USUAL_WINDOW) -> None:
+        """An index from a history's start may mean a recent round or an early one.
+
+        Up to `window` rounds back it is taken for the first. A wrong guess costs states, but never exactness.
+        """
+        self.actions, self.window = actions, window
         self.depths = [0, 0]
         self.pinned: tuple[list[int], list[int]] = [], []
         self.counted: list[int] = []
         self.flags: set[str] = set()
-        self.widened = self.might_pin = False
+        self.widened = False
 
     def note_recent(self, side: int, depth: int) -> None:
         if depth > self.depths[side]:
@@ -50,11 +54,10 @@ class Reads:
         back = rounds - place
         if back <= self.depths[side] or place in self.pinned[side]:
             return
-        if place < back and self.pins_openings:
+        if back > max(place, self.window):
             self.pinned[side].append(place)
             self.widened = True
         else:
-            self.might_pin |= place < back and not self.pins_openings
             self.note_recent(side, back)
 
     def note_counts(self, side: int) -> None:

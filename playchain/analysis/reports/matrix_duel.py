@@ -143,7 +143,8 @@ class MatrixDuelReport(EpisodesReport):
 
     def _policy(self, name: str, facts: dict[str, Any]) -> TextTable:
         which = " in the first repetition" if self.repetitions > 1 else ""
-        title = f"What {name} learned{which}. Its table has {counted(facts['states'], 'state')}, and it met {facts['met']:,}."
+        size = counted(facts["states"], "state")
+        title = f"What {name} learned{which}. Its table has {size}, and it met {facts['met']:,}."
         if facts.get("plays_like"):
             title += f"\nOn the states that it keeps visiting, it plays like {facts['plays_like']}."
         if facts["lookback"]:

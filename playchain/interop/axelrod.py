@@ -1,0 +1,171 @@
+"""Our agents as players of the Axelrod library. Importing this module imports that library."""
+
+import math
+from collections.abc import Mapping
+from copy import copy
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from playchain.api import plan_for
+from playchain.chain.blueprint import Blueprint, Entrant, array_shapes
+from playchain.chain.records import AGENT, CONTEXT, NO_MOVE, SEAT, START, TURN, UNLIMITED
+from playchain.draws import key_of, subkey
+from playchain.episodes.matrix import note_round
+from playchain.errors import BehaviorError, InputError, suggest
+from playchain.games.game import Game
+from playchain.games.matrix import TWO_ACTIONS
+from playchain.interop.axelrod_guest import library
+from playchain.workspace.layers import Setting
+from playchain.workspace.plan import ARGUMENT
+from playchain.workspace.workspace import Workspace
+
+__all__ = ["axelrod_player"]
+
+try:
+    axelrod = library()
+except InputError as error:
+    raise ImportError(f"{__name__} {error}") from error
+
+ACTIONS = (axelrod.Action.C, axelrod.Action.D)
+_NO_STEP = 0
+_FIRST_ROOM = 256
+
+
+def axelrod_player(agent: Any, *, workspace: str | Path | None = None, **globals: Any) -> Any:
+    """An `axelrod.Player` that plays as this agent: a name, a behavior, a mapping, or an agent of a Simulation.
+
+    Axelrod resets its players for every match, so a learner begins each with what it knows now.
+    """
+    if hasattr(agent, "individual"):
+        return ChainPlayer(_snapshot(agent, globals))
+    plan = plan_for({"agents": [agent, {"name": "an Axelrod player", "chain": ["random"]}]}, globals, workspace)
+    return ChainPlayer(Recipe(plan.entrants[0], plan.game, plan.workspace.root))
+
+
+@dataclass(frozen=True, eq=False)
+class Recipe:
+    """What clones share. It is never changed."""
+
+    entrant: Entrant
+    game: Game
+    root: Path
+
+    def __deepcopy__(self, memo: Any) -> "Recipe":
+        return self
+
+    def __reduce__(self) -> Any:
+        """Axelrod may send players to other processes, where the behaviors are read from their files again."""
+        kind = self.entrant.kind
+        return _rebuilt, (vars(self.entrant) | {"kind": (kind.chain, kind.use)}, self.game, self.root)
+
+
+class ChainPlayer(axelrod.Player):  # type: ignore[misc,name-defined]
+    # Called stochastic so that Axelrod seeds it, and never answers for it from its cache of matches.
+    classifier = {
+        "memory_depth": math.inf,
+        "stochastic": True,
+        "makes_use_of": {"game", "length"},
+        "long_run_time": False,
+        "inspects_source": False,
+        "manipulates_source": False,
+        "manipulates_state": False,
+    }
+
+    def __init__(self, recipe: Recipe) -> None:
+        super().__init__()
+        self.name, self._recipe = recipe.entrant.name, recipe
+        self._seated: Seated | None = None
+
+    def __repr__(self) -> str:
+        return str(self.name)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"_seated": None}
+
+    def strategy(self, opponent: Any) -> Any:
+        if self._seated is None or self._seated.round > len(self.history):
+            self._seated = Seated(self._recipe, self.match_attributes, int(getattr(self, "_seed", 0)))
+        for past in range(self._seated.round, len(self.history)):
+            self._seated.note(ACTIONS.index(self.history[past]), ACTIONS.index(opponent.history[past]))
+        return ACTIONS[self._seated.move()]
+
+
+class Seated:
+    """One agent in one match, whose moves as played come from outside."""
+
+    def __init__(self, recipe: Recipe, attributes: Mapping[str, Any], seed: int) -> None:
+        self._blueprint = Blueprint(recipe.entrant, recipe.game, _NO_STEP)
+        self._agent = agent = AGENT.at(self._blueprint.newborn._address)
+        agent.move = agent.meant = agent.my_last = agent.their_last = NO_MOVE
+        agent._stream = subkey(key_of(recipe.entrant.name), seed)
+        reward, punishment, sucker, temptation = attributes["game"].RPST()
+        self._payoffs = np.array([[reward, sucker], [temptation, punishment]], dtype=float)
+        length = attributes["length"]
+        self._seat = SEAT.new(
+            length=length if 0 < length < math.inf else UNLIMITED,
+            noise=attributes["noise"],
+            actions=2,
+            payoffs=self._payoffs,
+            their_payoffs=self._payoffs,
+            _legal=np.arange(2),
+            _legal_count=2,
+        )
+        self._keep_in(np.zeros((2, _FIRST_ROOM), dtype=np.int64))
+        self._run(START)
+        agent.move = NO_MOVE
+
+    @property
+    def round(self) -> int:
+        return int(self._seat.round)
+
+    def move(self) -> int:
+        """This round's. Asking twice runs the chain once."""
+        if self._agent.move == NO_MOVE:
+            self._run(TURN)
+        if self._agent.move not in (0, 1):
+            raise BehaviorError(f'agent "{self._blueprint.entrant.name}" set no legal move in round {self.round}.')
+        return int(self._agent.move)
+
+    def note(self, mine: int, theirs: int) -> None:
+        self._agent.meant, self._agent.move = self.move(), NO_MOVE
+        if self.round == self._histories.shape[1]:
+            self._keep_in(np.tile(self._histories, 2))
+        self._histories[1, self.round] = theirs
+        note_round(self._agent, self._seat, mine, theirs, self._payoffs[mine, theirs], self._payoffs[theirs, mine])
+
+    def _run(self, phase: int) -> None:
+        self._seat._phase = phase
+        self._blueprint.view(self._agent)
+        self._blueprint.kind.step(self._agent, self._seat, phase)
+
+    def _keep_in(self, histories: np.ndarray) -> None:
+        self._histories = histories
+        self._seat._put("_mine", histories[0])
+        self._seat._put("_theirs", histories[1])
+        # The behaviors' view of the seat remembers the old arrays, so it is made afresh.
+        vars(self._seat).pop(CONTEXT, None)  # type: ignore[call-overload]
+
+
+def _snapshot(agent: Any, overrides: Mapping[str, Any]) -> Recipe:
+    plan = agent.model.driver.plan
+    if TWO_ACTIONS not in plan.game.tags:
+        raise InputError(f'"{agent.name}" plays {plan.game.name}, and an Axelrod player has two actions.')
+    entrant = agent.model.driver.world.population.blueprint(agent.individual).entrant
+    kind = entrant.kind
+    kept = [name for name in (*kind.globals, *kind.lasting_fields) if name in kind.layout.members]
+    born_with = {name: copy(getattr(agent, name)) for name in kept}
+    for name, given in overrides.items():
+        if name not in kind.globals or name not in kept:
+            raise InputError(f'"{agent.name}" has no setting "{name}" to change.{suggest(name, kind.globals)}')
+        born_with[name] = Setting(given, ARGUMENT).checked(name, kind.globals[name])
+        if array_shapes(kind, {**entrant.values, name: born_with[name]}, plan.game) != entrant.shapes:
+            raise InputError(f"changing {name} needs a new agent: make a new Simulation with it.")
+    return Recipe(replace(entrant, born_with=born_with), plan.game, plan.workspace.root)
+
+
+def _rebuilt(members: dict[str, Any], game: Game, root: Path) -> Recipe:
+    chain, use = members.pop("kind")
+    return Recipe(Entrant(kind=Workspace(root).kind(chain, use, game), **members), game, root)

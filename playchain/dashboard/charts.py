@@ -80,6 +80,15 @@ def line(
     return {"name": name, "colour": colour, "style": style, **thinned}
 
 
+def heat_map(
+    rows: Sequence[str], columns: Sequence[str], values: Any, *, row_label: str, column_label: str, scale_label: str
+) -> dict[str, Any]:
+    """For `<pc-heat-map>`. `values[row, column]` is NaN where there is none."""
+    cells = [numbers(row) for row in values]
+    labels = {"row_label": row_label, "column_label": column_label, "scale_label": scale_label}
+    return {"rows": list(rows), "columns": list(columns), "values": cells, **labels}
+
+
 def rule(name: str, y: float, colour: str = COLOURS[6]) -> dict[str, Any]:
     """A level across the whole chart."""
     return {"name": name, "y": float(y), "colour": colour}

@@ -30,8 +30,8 @@ def agents_for(workspace: Workspace, game: Game) -> dict[str, Item]:
             entry = entry_for(item.name, ORIGIN, layers)
             kind = workspace.kind(entry.chain, entry.use, game)
             argument = kind.globals.get(entry.argument or "")
-            values = layers.resolve(kind.globals, entry.layers)[0] if argument else {}
-            if kind.sets_a_move and (not argument or argument.file or values[str(entry.argument)] != ""):
+            given = layers.resolve(kind.globals, entry.layers)[1][str(entry.argument)].value if argument else None
+            if kind.sets_a_move and (not argument or argument.file or given != ""):
                 found[item.name] = item
     return found
 

@@ -2,10 +2,10 @@
 
 import base64
 import json
-import logging
 import math
 import threading
 import time
+import traceback
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
@@ -28,8 +28,6 @@ LOOK_SECONDS = 0.4
 """Between two looks at the workspace's files."""
 _PATIENCE_SECONDS = 2.0
 """A frame waits this long for the browser to have drawn the last one."""
-
-logger = logging.getLogger("playchain")
 
 
 class _Closed(BaseException):
@@ -73,6 +71,10 @@ class Tab:
         self._send_frame()
         self._stale = True
 
+    def look_at_files(self) -> None:
+        """Follow an edit now, rather than within LOOK_SECONDS."""
+        self._follow_files()
+
     def receive(self, number: int, name: str, arguments: Mapping[str, Any]) -> None:
         """Take an action from the browser. Any thread may call this."""
         self._inbox.put((number, name, arguments))
@@ -82,6 +84,10 @@ class Tab:
     def drawn(self) -> None:
         self._drawn = True
         self._inbox.put(None)
+
+    def redraw(self) -> None:
+        """Have the view sent again. Any thread may call this."""
+        self._inbox.put((0, "", {}))
 
     def close(self) -> None:
         self.closed = True
@@ -133,7 +139,9 @@ class Tab:
             except Empty:
                 break
             wait = 0
-            if item:
+            if item and not item[1]:
+                self._stale = True
+            elif item:
                 number, name, arguments = item
                 self._message = ("", "")
                 with self._reporting():
@@ -173,8 +181,10 @@ class Tab:
             if self._files.refresh() and self._path:
                 self._message, self._stale = ("", ""), True
                 for page in () if self._files.problem else self.pages.values():
-                    with self._reporting():
+                    try:
                         page.files_changed()
+                    except InputError as error:
+                        self._files.problem = str(error)
                 if self._path not in self.pages:
                     self._go(self._path)
         self._look_at = time.monotonic() + LOOK_SECONDS
@@ -217,5 +227,5 @@ class Tab:
             first = errors.errors()[0]
             self.say(f"{'.'.join(map(str, first['loc']))}: {first['msg']}.", "error")
         except Exception as error:
-            logger.exception("the dashboard failed: %r", error)
+            traceback.print_exc()
             self.say(f"Something went wrong: {type(error).__name__}: {error}", "error")

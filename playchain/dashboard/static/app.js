@@ -27,6 +27,8 @@ Object.assign(Vue.prototype, {
 });
 
 playchain.start = () => {
+  // Solara's page starts Vuetify, whose theme would colour every link and the classes "primary" and "error".
+  document.getElementById("vuetify-theme-stylesheet")?.setAttribute("media", "not all");
   for (const [name, template] of Object.entries(playchain.templates)) {
     playchain.components[name] = { props: ["view"], ...playchain.components[name], template };
   }

@@ -1,0 +1,40 @@
+"""A slow figure, such as a ceiling, worked out beside a tab's thread so that no click waits for it."""
+
+import logging
+import threading
+from collections.abc import Callable
+from typing import Generic, TypeVar
+
+from playchain.dashboard.tab import THREAD_NAME, Tab
+
+_WORTH_WAITING_SECONDS = 0.02
+
+Value = TypeVar("Value")
+
+
+class Aside(Generic[Value]):
+    """It works on one question at a time, and its thread ends with the answer."""
+
+    def __init__(self, tab: Tab) -> None:
+        self._tab, self._working = tab, False
+        self._answer: tuple[object, Value | None] = (object(), None)
+
+    def get(self, question: object, work: Callable[[], Value]) -> Value | None:
+        """None until `work` has answered this question. The page is then drawn again, and so asks again."""
+        if self._answer[0] != question and not self._working:
+            self._working = True
+            thread = threading.Thread(target=self._work, args=(question, work), name=THREAD_NAME, daemon=True)
+            thread.start()
+            thread.join(_WORTH_WAITING_SECONDS)
+        asked, answer = self._answer
+        return answer if asked == question else None
+
+    def _work(self, question: object, work: Callable[[], Value]) -> None:
+        answer = None
+        try:
+            answer = work()
+        except Exception as error:
+            logging.getLogger("playchain").warning("the dashboard could not work a figure out: %s", error)
+        finally:
+            self._answer, self._working = (question, answer), False
+            self._tab.redraw()

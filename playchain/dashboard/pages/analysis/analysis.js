@@ -1,0 +1,19 @@
+playchain.component("page-analysis", {
+  computed: {
+    ceilingHint() {
+      const { ceiling, figures } = this.view;
+      if (!ceiling) return "working it out";
+      if (ceiling.value === null) return "none known";
+      const comparable = figures.recent !== null && figures.recent >= 0 && ceiling.value > 0;
+      return comparable ? `${this.percent(figures.recent / ceiling.value, 1)} reached` : "the best possible";
+    },
+    chainHint() {
+      const { chain, figures, match } = this.view;
+      const when = figures.in_match ? `after ${match.played} round${match.played === 1 ? "" : "s"}` : match ? "as the match ended" : "as a match starts";
+      return chain.some((step) => step.attached) ? `${when}; green steps were attached during it` : when;
+    },
+  },
+});
+
+playchain.component("q-update", { methods: { short: (value) => Number(value.toPrecision(4)) } });
+playchain.component("q-table", { props: ["view", "updated"] });

@@ -36,6 +36,8 @@ class Agent(mesa.Agent):  # type: ignore[misc,unused-ignore]
             return getattr(blueprint.view(self._population.me(self.individual)), name)
         if name in blueprint.entrant.values:
             return blueprint.entrant.values[name]
+        if name == "cell" and hasattr(self.model, "grid"):  # asking for the grid gives each agent its cell
+            return vars(self).get("cell")
         if any(name in (*other.kind.fields, *other.kind.globals) for other in self._population.blueprints):
             return None  # so that one reporter of a DataCollector serves agents of every kind
         raise AttributeError(f'the agent "{self.name}" has no "{name}".{suggest(name, blueprint.kind.layout.members)}')

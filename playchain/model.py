@@ -1,7 +1,7 @@
 """A simulation as a Mesa model."""
 
 from collections.abc import Mapping
-from functools import partial
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +14,7 @@ from playchain.driver import Driver, report_notes
 from playchain.episodes.passes import EPISODES, LAST_SCORE
 from playchain.episodes.stepping import Episode
 from playchain.errors import InputError, suggest
+from playchain.schedules import Spatial
 from playchain.tables import to_frame
 from playchain.workspace.plan import DEFAULT_SIMULATION, Plan, Source, make_plan
 
@@ -130,9 +131,19 @@ class Simulation(mesa.Model):  # type: ignore[misc,unused-ignore]
     def agent_types(self) -> list[type]:
         return list(self.agents_by_type)
 
+    @cached_property
+    def grid(self) -> Any:
+        """A spatial simulation's Mesa grid or network, with an agent in each cell."""
+        if not isinstance(schedule := self.driver.schedule, Spatial):
+            raise AttributeError("only a spatial simulation has a grid")
+        return schedule.space.settle(self._made_agents(), self.random)
+
     def _made_agents(self) -> list[Agent]:
         if not self._individuals:
             self._individuals = [Agent(self, individual) for individual in range(len(self.driver.world.population))]
+            if isinstance(schedule := self.driver.schedule, Spatial):
+                for agent, position in zip(self._individuals, schedule.space.positions(), strict=True):
+                    agent.pos = position
         return self._individuals
 
     def _after_steps(self) -> None:

@@ -14,7 +14,7 @@ _MOST_STEPS, _CLOSE_ENOUGH = 200, 1e-10
 def elo_ratings(points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Ratings that average 0, and their 95% margins. `points[i, j]` is i's wins over j, plus half their draws.
 
-    Each player is given one more game, drawn and spread over its opponents, so that a perfect record has a finite rating.
+    Each player gets one more game, drawn and spread over its opponents, so that a perfect record has a finite rating.
     """
     count = len(points)
     points = (points + 0.5 / (count - 1)) * (1 - np.eye(count))

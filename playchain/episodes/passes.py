@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-from playchain.chain.records import AGENT, BLUEPRINT, END, NO_MOVE, SEAT, START, TURN
+from playchain.chain.records import AGENT, BLUEPRINT, END, NO_MOVE, SEAT, START
 from playchain.draws import subkey
 from playchain.native import ArrayOf, Layout, call, copy_bytes, shift_right, struct_at, unchecked
 from playchain.native.structs import WORD
@@ -40,6 +40,7 @@ class Family(NamedTuple):
 
 @unchecked
 def run_pass(agent: Any, seat: Any, phase: int) -> None:
+    """`seat._running` stays set for the caller to clear, so that a bad move is laid at its last behavior's door."""
     seat._phase = phase
     seat._running = IN_ENGINE
     if seat._passes & phase:
@@ -47,12 +48,10 @@ def run_pass(agent: Any, seat: Any, phase: int) -> None:
 
 
 @unchecked
-def choose(agent: Any, seat: Any, supplied: int) -> int:
-    """The side's move. `seat._running` stays set, so that a bad move is laid at its last behavior's door."""
-    agent.move = supplied
-    if supplied == NO_MOVE:
-        run_pass(agent, seat, TURN)
-    return int(agent.move)
+def first_stream(arena: Any, seat: Any, individual: int, opponent: int, key: int) -> int:
+    """It follows from who meets whom, not from the order of work, nor from the side where that changes nothing."""
+    side = 0 if arena.symmetric else seat.side
+    return subkey(key, arena.keys[individual] ^ shift_right(arena.keys[opponent], 1) ^ side)
 
 
 @unchecked
@@ -67,14 +66,12 @@ def take_seat(arena: Any, seat: Any, individual: int, opponent: int, key: int) -
         copy_bytes(seat._rates_out, address + _RATES_AT, WORD * blueprint.rates)
     agent.move = agent.meant = agent.my_last = agent.their_last = NO_MOVE
     agent._chain = blueprint.chain
-    # A stream follows from who meets whom, not from the order of work, nor from the side where that changes nothing.
-    side = 0 if arena.symmetric else seat.side
-    agent._stream = subkey(key, arena.keys[individual] ^ shift_right(arena.keys[opponent], 1) ^ side)
+    agent._stream = first_stream(arena, seat, individual, opponent, key)
     seat._noise_stream = subkey(agent._stream, 1) if arena.noise else 0
     seat._individual, seat._step, seat._passes = individual, blueprint.step, blueprint.passes
     seat.round = seat._seen = seat._running = seat.result = 0
     seat.score = seat.their_score = seat._seconds = 0.0
-    seat.episode, seat.terminal = arena.episode, False
+    seat.episode, seat.terminal, seat.traced = arena.episode, False, False
     return agent
 
 
@@ -107,6 +104,7 @@ def episode_player(family: Family) -> Callable[[Any, int, int, int], None]:
         run_both(first, first_seat, second, second_seat, START)
         while not arena.over:
             advance(arena, first, first_seat, second, second_seat, NO_MOVE, NO_MOVE)
+        first_seat.traced = second_seat.traced = True
         run_both(first, first_seat, second, second_seat, END)
         tally(arena, first_seat)
         tally(arena, second_seat)

@@ -33,6 +33,8 @@ class Population:
         name_keys = np.array([key_of(blueprint.entrant.name) for blueprint in blueprints])
         self.keys = subkeys(name_keys[self.blueprint_numbers], _copy_numbers(self.blueprint_numbers))
         self.totals = np.zeros((len(self.types), 4))
+        self.customised = False
+        """Has any individual been given a chain or a global of its own?"""
         self._lay_out()
         self.reset()
 
@@ -79,6 +81,7 @@ class Population:
         old_records = {individual: self.records(individual) for individual in individuals}
         self.release()
         self.blueprints.append(blueprint)
+        self.customised = True
         self.blueprint_numbers[individuals] = self._at_birth[1][individuals] = len(self.blueprints) - 1
         self._at_birth[0][individuals] = self.types[individuals]
         self._lay_out()
@@ -103,6 +106,19 @@ class Population:
     def release(self) -> None:
         for blueprint in self.blueprints:
             blueprint.release()
+
+    def release_one(self, individual: int) -> None:
+        """Close the resources of each of an individual's records."""
+        blueprint = self.blueprint(individual)
+        for copy in range(self._copies(blueprint) if blueprint.kind.resources else 0):
+            blueprint.release(int(self.addresses[individual]) + copy * blueprint.size)
+
+    def restore_outsider(self) -> None:
+        """A schedule may borrow the outsider's place for a passing copy of an agent."""
+        if self.blueprint_numbers[self.outsider] != self.type_count:
+            self.release_one(self.outsider)
+            self.types[self.outsider], self.blueprint_numbers[self.outsider] = 0, self.type_count
+            self._renew(np.array([self.outsider]))
 
     def state(self) -> dict[str, np.ndarray]:
         """What outlives an episode, by name, so that a checkpoint does not depend on how records are laid out."""
@@ -146,31 +162,30 @@ class Population:
         self.memory = np.zeros(size // WORD, dtype=np.int64)
         self._starts = np.cumsum(room) - room
         self.addresses = self.memory.ctypes.data + WORD * self._starts
-        self._strides = np.array([item.size if self._copies(item) > 1 else 0 for item in self.blueprints])
-        self.strides = self._strides[self.blueprint_numbers]
+        self.blueprint_strides = np.array([item.size if self._copies(item) > 1 else 0 for item in self.blueprints])
+        self.strides = self.blueprint_strides[self.blueprint_numbers]
         self._make_images()
 
     def _make_images(self) -> None:
         copies = [(item.image, self._copies(item)) for item in self.blueprints]
-        self._images = [np.tile(image, count) if count > 1 else image for image, count in copies]
+        self.images = [np.tile(image, count) if count > 1 else image for image, count in copies]
 
     def _renew(self, individuals: np.ndarray) -> None:
         numbers = self.blueprint_numbers[individuals]
-        self.strides[individuals] = self._strides[numbers]
+        self.strides[individuals] = self.blueprint_strides[numbers]
         if not self.roomy:
             for start, number in zip(self._starts[individuals].tolist(), numbers.tolist(), strict=True):
-                self.memory[start : start + len(self._images[number])] = self._images[number]
+                self.memory[start : start + len(self.images[number])] = self.images[number]
             return
         for number in np.flatnonzero(np.bincount(numbers)):
-            self._rows()[individuals[numbers == number], : len(self._images[number])] = self._images[number]
+            self._rows()[individuals[numbers == number], : len(self.images[number])] = self.images[number]
 
     def _make_way(self, individuals: np.ndarray) -> None:
         if not self.roomy:
             raise InputError("a schedule that replaces agents must say so, with replaces = True.")
-        for blueprint in self.blueprints:
-            if blueprint.kind.resources:
-                for address in self.addresses[individuals].tolist():
-                    blueprint.release(address)
+        if any(blueprint.kind.resources for blueprint in self.blueprints):
+            for individual in np.asarray(individuals).tolist():
+                self.release_one(individual)
 
     def _join_twins(self) -> None:
         for number, blueprint in enumerate(self.blueprints):

@@ -288,4 +288,8 @@ def _still_used(entrant: Entrant, chain: Sequence[str]) -> dict[str, str]:
 
 
 def _as_written(declared: Mapping[str, Global], values: Mapping[str, Any], sources: Layer) -> dict[str, Any]:
-    return {name: sources[name].value if item.parse else values[name] for name, item in declared.items()}
+    """A parsed value that was given as an object, such as a graph, says itself how it is `written`."""
+    return {
+        name: getattr(values[name], "written", sources[name].value) if item.parse else values[name]
+        for name, item in declared.items()
+    }

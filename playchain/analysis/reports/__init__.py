@@ -18,6 +18,11 @@ _REPORTS: dict[tuple[str, str | None], str] = {
     ("round_robin", "matrix"): "round_robin.RoundRobinReport",
     ("round_robin", "board"): "board_round_robin.BoardRoundRobinReport",
     ("round_robin", "hex"): "hex_match.HexMatchReport",
+    ("random_pairing", None): "random_pairing.RandomPairingReport",
+    ("moran", None): "evolution.MoranReport",
+    ("replicator", None): "evolution.EvolutionReport",
+    ("fixation", None): "fixation.FixationReport",
+    ("spatial", None): "spatial.SpatialReport",
 }
 _FOR_ANY_SCHEDULE = "episodes.EpisodesReport"
 

@@ -1,4 +1,4 @@
-"""What the reports on a round robin share: a ranking, a table of pairs, and curves where there are many steps."""
+"""What the reports on tournaments share: a ranking, a table of pairs, and curves where there are many steps."""
 
 from collections.abc import Iterator, Sequence
 from typing import Any
@@ -21,6 +21,7 @@ class TournamentReport(Report):
     by_pair: Table
     """Each column as [agent, opponent]."""
     matrix_column: str
+    step_name = "Round of the tournament"
 
     @property
     def steps(self) -> int:
@@ -55,10 +56,10 @@ class TournamentReport(Report):
         """The learners first, then the best of the rest."""
         from playchain.analysis import figures
 
-        curves = Curves(self._without_self_play(columns), self.names, self.steps, {"y": measure})
+        curves = Curves(self.curve_rows(columns), self.names, self.steps, {"y": measure})
         note = figures.smoothing_note(curves, int(curves.overall["y"].count.max()))
         figure = figures.new_figure()
-        axes = figures.new_axes(figure, title, f"Round of the tournament{note}", axis)
+        axes = figures.new_axes(figure, title, self.step_name + note, axis)
         learners = set(self.learners)
         shown = sorted(self.order, key=lambda agent: self.names[agent] not in learners)[:MAX_CURVES]
         for place, agent in enumerate(shown):
@@ -71,7 +72,8 @@ class TournamentReport(Report):
     def draw_limit(self, axes: Any, name: str, shade: str) -> None:
         """Draw the best that this entrant could do, where it is known."""
 
-    def _without_self_play(self, columns: Sequence[str]) -> Iterator[Table]:
+    def curve_rows(self, columns: Sequence[str]) -> Iterator[Table]:
+        """The episodes, self-play apart."""
         wanted = ("repetition", "episode", "agent", "opponent", *columns)
         for rows in self.results.batches("episodes", wanted):
             kept = rows["agent"].codes_in(self.names) != rows["opponent"].codes_in(self.names)
@@ -101,3 +103,9 @@ def text_rows(columns: dict[str, Sequence[str]], whole: str) -> list[Sequence[st
         more = f'and {len(rows) - MAX_ROWS:,} more, in the table "{whole}"'
         rows[MAX_ROWS:] = [[more if name == "agent" else "" for name in columns]]
     return rows
+
+
+def percentages(table: Table, column: str) -> list[str]:
+    """A column of shares with its interval, as text."""
+    in_percent = {name: 100 * table[name] for name in (column, f"{column}_high")}
+    return [text if text == "-" else f"{text}%" for text in margins(in_percent, column, 1)]

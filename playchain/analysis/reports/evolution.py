@@ -1,0 +1,171 @@
+"""The reports on schedules in which types spread and die out."""
+
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from playchain.analysis.grouping import Moments, with_interval
+from playchain.analysis.intervals import wilson
+from playchain.analysis.reports.report import Frames, Plots, Report, TextTable, counted
+from playchain.analysis.reports.tournament import margins, percentages, text_rows
+from playchain.analysis.shares import Shares
+from playchain.analysis.standings import ranked
+from playchain.tables import Table, to_frame
+
+MAX_COLOURED = 7
+"""Other types are drawn in grey."""
+
+
+class EvolutionReport(Report):
+    @cached_property
+    def shares(self) -> Shares:
+        return Shares(lambda: self.results.batches("shares"), len(self.names))
+
+    @property
+    def repetitions(self) -> int:
+        return len(self.shares.lengths)
+
+    @cached_property
+    def by_type(self) -> Table:
+        shares = self.shares
+        table = {
+            "first_share": shares.first.mean(axis=0),
+            **with_interval("final_share", shares.final),
+            **with_interval("settled_share", shares.settled),
+            **with_interval("mean_score", shares.scores[:, :-1]),
+        }
+        if not np.isnan(shares.cooperation).all():
+            table |= with_interval("cooperation_rate", shares.cooperation[:, :-1])
+        return table
+
+    @cached_property
+    def ranking(self) -> Table:
+        return ranked(self.by_type, self.names, self.by_type["final_share"])
+
+    def metrics(self) -> dict[str, float]:
+        """Over the whole run, and then each type's shares."""
+        overall = {"mean_score": self.shares.scores, "cooperation_rate": self.shares.cooperation}
+        metrics = {
+            name: float(Moments(1).add(values[:, -1:]).mean[0])
+            for name, values in overall.items()
+            if name in self.by_type
+        }
+        return metrics | self.of_each_type("final_share", "settled_share")
+
+    def of_each_type(self, *columns: str) -> dict[str, float]:
+        return {
+            f"{column}.{name}": float(value)
+            for column in columns
+            for name, value in zip(self.names, self.by_type[column], strict=True)
+        }
+
+    def frames(self) -> Frames:
+        return {"ranking": lambda: to_frame(self.ranking)}
+
+    def sections(self) -> list[str | TextTable]:
+        columns = {
+            "agent": self.ranking["agent"],
+            "at the start": [f"{share:.1%}" for share in self.ranking["first_share"]],
+        }
+        columns |= self.share_columns() | {"mean score": margins(self.ranking, "mean_score", 3)}
+        title = "Shares of the population" + f", with 95% intervals over {self.repetitions:,} repetitions" * (
+            self.repetitions > 1
+        )
+        return [self.heading(), TextTable(title, list(columns), text_rows(columns, "ranking"))]
+
+    def share_columns(self) -> dict[str, list[str]]:
+        ranking = self.ranking
+        return {
+            "at the end": percentages(ranking, "final_share"),
+            "last quarter": percentages(ranking, "settled_share"),
+        }
+
+    def heading(self) -> str:
+        generations = counted(int(self.shares.lengths.max()), "generation")
+        return (
+            f"Replicator dynamics of {counted(len(self.names), 'type')} at {self.info['game']['name']}: {generations}."
+        )
+
+    def plots(self) -> Plots:
+        return {"shares": self.plot_shares}
+
+    @cached_property
+    def colours(self) -> dict[int, str]:
+        """For the types that matter most, by their numbers."""
+        from playchain.analysis import figures
+
+        leading = sorted(
+            map(self.names.index, self.ranking["agent"][: MAX_COLOURED + (len(self.names) == MAX_COLOURED + 1)])
+        )
+        return {agent: figures.colour(place) for place, agent in enumerate(leading)}
+
+    def plot_shares(self) -> Any:
+        from matplotlib.ticker import PercentFormatter
+
+        from playchain.analysis import figures
+
+        (steps, means, spreads), figure = self.shares.along(), figures.new_figure()
+        note = f" (95% band over {self.repetitions:,} repetitions)" * (self.repetitions > 1)
+        axes = figures.new_axes(figure, "Population Shares", f"Step{note}", "Share of the population")
+        others = [agent for agent in range(len(self.names)) if agent not in self.colours]
+        for agent, shade in self.colours.items():
+            label, marker = figures.literal(self.names[agent]), "o" if len(steps) == 1 else None
+            axes.plot(steps, means[agent], color=shade, linewidth=2, label=label, marker=marker)
+            low, high = np.clip([means[agent] - spreads[agent], means[agent] + spreads[agent]], 0, 1)
+            axes.fill_between(steps, low, high, color=shade, alpha=0.2, linewidth=0)
+        if others:
+            lines = axes.plot(steps, means[others].T, color="#BBBBBB", linewidth=0.8, zorder=1)
+            lines[0].set_label(f"{len(others):,} others")
+        axes.set_ylim(bottom=0)
+        axes.yaxis.set_major_formatter(PercentFormatter(1))
+        figures.count_along_x(axes)
+        figures.add_legend(figure, columns=4)
+        return figure
+
+
+class MoranReport(EvolutionReport):
+    @cached_property
+    def by_type(self) -> Table:
+        table = super().by_type
+        if not self.settings["mutation"]:
+            fixations = (self.shares.final == 1).sum(axis=0)
+            low, high = wilson(fixations, self.repetitions)
+            rates = {"": fixations / self.repetitions, "_low": low, "_high": high}
+            table |= {"fixations": fixations, **{f"fixation_probability{end}": rate for end, rate in rates.items()}}
+        return table
+
+    def metrics(self) -> dict[str, float]:
+        fixation = {} if self.settings["mutation"] else self.of_each_type("fixation_probability")
+        return super().metrics() | {"births": float(self.shares.lengths.mean())} | fixation
+
+    def heading(self) -> str:
+        size, fixed = sum(agent["count"] for agent in self.info["agents"]), int((self.shares.final == 1).sum())
+        heading = f"A Moran process of {size:,} agents at {self.info['game']['name']}"
+        births = counted(round(self.shares.lengths.mean()), "birth")
+        if self.settings["mutation"]:
+            return f"{heading}: {births}, with mutation {self.settings['mutation']:g}."
+        if self.repetitions > 1:
+            return (
+                f"{heading}: {births} on average. One type took over in {fixed:,} of {self.repetitions:,} repetitions."
+            )
+        winner = self.ranking["agent"][0] if fixed else "no type"
+        return f"{heading}: after {births}, {winner} had taken over. More repetitions give fixation probabilities."
+
+    def share_columns(self) -> dict[str, list[str]]:
+        if self.settings["mutation"] or self.repetitions == 1:
+            return super().share_columns()
+        rates = zip(*(self.ranking[f"fixation_probability{end}"] for end in ("", "_low", "_high")), strict=True)
+        return {
+            "at the end": percentages(self.ranking, "final_share"),
+            "took over": [f"{rate:.1%} ({low:.1%} to {high:.1%})" for rate, low, high in rates],
+        }
+
+    def plots(self) -> Plots:
+        several = self.repetitions > 1 and not self.settings["mutation"]
+        return super().plots() | ({"fixation": self.plot_fixation} if several else {})
+
+    def plot_fixation(self) -> Any:
+        from playchain.analysis.tournament_plots import ranking_plot
+
+        return ranking_plot(self.ranking, "fixation_probability", "Fixation probability")

@@ -1,0 +1,127 @@
+"""The report on invasions: each pair's fixation probability, beside the exact one where the matches cannot vary."""
+
+from contextlib import closing
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from playchain.analysis.grouping import ratio
+from playchain.analysis.intervals import wilson
+from playchain.analysis.moran_theory import fixation_probability
+from playchain.analysis.reports.report import Frames, Plots, Report, TextTable, counted
+from playchain.analysis.reports.tournament import text_rows
+from playchain.analysis.standings import ranked
+from playchain.driver import Driver
+from playchain.schedules.fixation import OUTCOMES
+from playchain.schedules.selection import score_floor
+from playchain.tables import Table, to_frame
+from playchain.workspace.plan import Plan
+
+
+class FixationReport(Report):
+    @cached_property
+    def by_pair(self) -> Table:
+        """Each column as [invader, resident]. An undecided trial counts as one that did not fix."""
+        kinds = len(self.names)
+        counts, births = np.zeros((len(OUTCOMES), kinds, kinds), dtype=np.int64), np.zeros((kinds, kinds))
+        for rows in self.results.batches("trials"):
+            pairs = rows["invader"].codes_in(self.names), rows["resident"].codes_in(self.names)
+            np.add.at(counts, (rows["outcome"].codes_in(OUTCOMES), *pairs), 1)
+            np.add.at(births, pairs, rows["births"].astype(float))
+        trials, by_outcome = counts.sum(axis=0), dict(zip(OUTCOMES, counts, strict=True))
+        return {
+            "trials": trials,
+            **by_outcome,
+            **_rate("probability", by_outcome["fixed"], trials),
+            "mean_births": ratio(births, trials),
+        }
+
+    @cached_property
+    def ranking(self) -> Table:
+        fixed, trials = self.by_pair["fixed"], self.by_pair["trials"]
+        table = _rate("invades", fixed.sum(axis=1), trials.sum(axis=1))
+        table |= _rate("is_invaded", fixed.sum(axis=0), trials.sum(axis=0))
+        return ranked(table, self.names, table["invades"])
+
+    @property
+    def neutral(self) -> float:
+        return float(self.settings["invaders"] / self.settings["population_size"])
+
+    def find(self, plan: Plan) -> dict[str, Any]:
+        with closing(Driver(plan)) as driver:
+            schedule: Any = driver.schedule
+            scores, floor = schedule.certain_scores(), score_floor(plan.game)
+        return {
+            "exact": [fixation_probability(scores[np.ix_(pair, pair)], floor, plan.settings) for pair in self._pairs]
+        }
+
+    def metrics(self) -> dict[str, float]:
+        probabilities = self.by_pair["probability"]
+        return {"fixation_probability": float(np.nanmean(probabilities))} | {
+            f"fixation_probability.{self.names[invader]}.{self.names[resident]}": float(
+                probabilities[invader, resident]
+            )
+            for invader, resident in self._pairs
+        }
+
+    def frames(self) -> Frames:
+        return {"fixation": lambda: to_frame(self._rows()), "ranking": lambda: to_frame(self.ranking)}
+
+    def sections(self) -> list[str | TextTable]:
+        rows, settings = self._rows(), self.settings
+        rates = zip(rows["probability"], rows["probability_low"], rows["probability_high"], strict=True)
+        columns = {
+            "agent": rows["invader"],
+            "invading": rows["resident"],
+            "takes over": [f"{rate:.3f} ({low:.3f} to {high:.3f})" for rate, low, high in rates],
+            "exactly": ["-" if np.isnan(exact) else f"{exact:.3f}" for exact in rows["exact"]],
+        }
+        if rows["undecided"].any():
+            columns[f"undecided after {settings['max_births']:,}"] = [f"{count:,}" for count in rows["undecided"]]
+        heading = (
+            f"{counted(settings['invaders'], 'invader')} in a population of {settings['population_size']:,} "
+            f"at {self.info['game']['name']}, {counted(int(rows['trials'].max()), 'trial')} for each pair. "
+            f"By drift alone, the chance of taking over is {self.neutral:.3g}."
+        )
+        title = "Fixation probabilities, with 95% intervals"
+        return [heading, TextTable(title, list(columns), text_rows(columns, "fixation"), left=2)]
+
+    def plots(self) -> Plots:
+        return {"fixation": self.plot_pairs, "ranking": self.plot_ranking}
+
+    def plot_pairs(self) -> Any:
+        from playchain.analysis.tournament_plots import heat_map
+
+        order = list(map(self.names.index, self.ranking["agent"]))
+        values, scale = self.by_pair["probability"][np.ix_(order, order)], f"Probability; {self.neutral:.1%} by drift"
+        figure = heat_map(values, self.ranking["agent"], "Fixation", scale, share=True)
+        figure.axes[0].set(xlabel="Resident", ylabel="Invader")
+        return figure
+
+    def plot_ranking(self) -> Any:
+        from playchain.analysis import figures
+        from playchain.analysis.tournament_plots import ranking_plot
+
+        figure = ranking_plot(self.ranking, "invades", "Fixation probability as the invader")
+        figure.axes[0].axvline(self.neutral, color=figures.INK, linestyle="--", linewidth=1.2, label="by drift alone")
+        figures.add_legend(figure)
+        return figure
+
+    @property
+    def _pairs(self) -> list[list[int]]:
+        return list(np.argwhere(~np.eye(len(self.names), dtype=bool)).tolist())
+
+    def _rows(self) -> Table:
+        invaders, residents = np.array(self._pairs).T
+        return {
+            "invader": [self.names[agent] for agent in invaders],
+            "resident": [self.names[agent] for agent in residents],
+            **{name: column[invaders, residents] for name, column in self.by_pair.items()},
+            "exact": np.array(self.results.findings.get("exact", [None] * len(invaders)), dtype=float),
+        }
+
+
+def _rate(name: str, successes: np.ndarray, trials: np.ndarray) -> Table:
+    low, high = wilson(successes, np.where(trials > 0, trials, np.nan))
+    return {name: ratio(successes, trials), f"{name}_low": low, f"{name}_high": high}

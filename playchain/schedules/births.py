@@ -1,0 +1,92 @@
+"""Replacing individuals from within a kernel. All of a step's children can be conceived before any is delivered."""
+
+from typing import Any
+
+import numpy as np
+
+from playchain.draws import fraction, subkey
+from playchain.episodes.population import Population
+from playchain.native import ArrayOf, Callback, Layout, call, copy_bytes
+
+NURSERY = Layout(
+    "nursery",
+    {
+        **dict.fromkeys(("release", "row_size", "staging", "stand_in", "kinds"), int),
+        "mutation": float,
+        # By blueprint:
+        **dict.fromkeys(("images", "sizes", "strides"), ArrayOf("int64")),
+        "heritable": ArrayOf("bool"),
+        # By individual:
+        **dict.fromkeys(("blueprints", "sources", "next_blueprints", "next_types"), ArrayOf("int64")),
+    },
+)
+
+
+def new_nursery(population: Population, *, inherit: bool, mutation: float) -> Any:
+    blueprints, places = population.blueprints, len(population) + 1
+    heritable = [
+        inherit and bool(item.kind.rates or item.kind.lasting_fields or population.customised) for item in blueprints
+    ]
+    staging = np.empty_like(population.memory) if any(heritable) else population.memory[:0]
+    release = Callback(population.release_one, (int,))
+    nursery = NURSERY.new(
+        release=release.address if any(item.kind.resources for item in blueprints) else 0,
+        row_size=population.memory.nbytes // places,
+        staging=staging.ctypes.data,
+        stand_in=population.outsider,
+        kinds=population.type_count,
+        mutation=mutation,
+        images=np.array([image.ctypes.data for image in population.images]),
+        sizes=np.array([image.nbytes for image in population.images]),
+        strides=population.blueprint_strides,
+        heritable=np.array(heritable),
+        blueprints=population.blueprint_numbers,
+        **{name: np.zeros(places, dtype=np.int64) for name in ("sources", "next_blueprints", "next_types")},
+    )
+    vars(nursery)["_kept_alive"] = release, staging, population.images
+    return nursery
+
+
+def conceive(arena: Any, nursery: Any, child: int, parent: int, key: int) -> None:
+    """Plan a child of the parent in this place, or by chance a newborn of another type."""
+    nursery.sources[child] = 0
+    if nursery.mutation and nursery.kinds > 1 and fraction(subkey(key, child)) < nursery.mutation:
+        other = int(fraction(subkey(key, -1 - child)) * (nursery.kinds - 1))
+        plan_newborn(nursery, child, other + (other >= arena.types[parent]))
+    elif parent != child:
+        number = nursery.blueprints[parent]
+        nursery.next_types[child], nursery.next_blueprints[child] = arena.types[parent], number
+        nursery.sources[child] = nursery.images[number]
+        if nursery.heritable[number]:
+            nursery.sources[child] = nursery.staging + child * nursery.row_size
+            copy_bytes(nursery.sources[child], arena.addresses[parent], nursery.sizes[number])
+
+
+def plan_newborn(nursery: Any, child: int, own_type: int) -> None:
+    nursery.next_types[child] = nursery.next_blueprints[child] = own_type
+    nursery.sources[child] = nursery.images[own_type]
+
+
+def deliver(arena: Any, nursery: Any, child: int) -> None:
+    if nursery.sources[child]:
+        install(
+            arena, nursery, child, nursery.sources[child], nursery.next_blueprints[child], nursery.next_types[child]
+        )
+
+
+def install(arena: Any, nursery: Any, place: int, source: int, blueprint: int, own_type: int) -> None:
+    if nursery.release:
+        call(nursery.release, place)
+    copy_bytes(arena.addresses[place], source, nursery.sizes[blueprint])
+    arena.types[place], arena.strides[place], nursery.blueprints[place] = (
+        own_type,
+        nursery.strides[blueprint],
+        blueprint,
+    )
+
+
+def make_double(arena: Any, nursery: Any, individual: int) -> int:
+    """A copy to play against, which shares nothing with the individual and is thrown away."""
+    source, blueprint = arena.addresses[individual], nursery.blueprints[individual]
+    install(arena, nursery, nursery.stand_in, source, blueprint, arena.types[individual])
+    return int(nursery.stand_in)

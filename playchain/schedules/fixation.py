@@ -1,0 +1,138 @@
+"""Fixation probabilities: how often a few invaders take over a population, for each ordered pair of types."""
+
+from collections.abc import Mapping
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from playchain.draws import key_of, subkey, subkeys
+from playchain.errors import InputError
+from playchain.games.game import Game
+from playchain.native import kernel
+from playchain.schedules.births import deliver, plan_newborn
+from playchain.schedules.evolving import Breeding
+from playchain.schedules.generations import generation, new_moran
+from playchain.schedules.meetings import SCORE, begin_step, is_known, new_meetings, play
+from playchain.schedules.moran import MAX_POPULATION, ORDER
+from playchain.schedules.round_robin import TABLES
+from playchain.schedules.schedule import MAX_STEPS
+from playchain.schedules.selection import BIRTHS, FITNESS, check_fitness, check_types
+from playchain.settings import Global
+from playchain.tables import Labels
+
+OUTCOMES = ("lost", "fixed", "undecided")
+_LOST, _FIXED, _UNDECIDED = range(3)
+_TRIALS_IN_A_CALL = 256
+
+
+class Fixation(Breeding):
+    """A step is one trial for each ordered pair of types: a Moran process from newborn agents, until one type is left."""
+
+    globals = {
+        "trials": Global(1000, "Invasions tried for each ordered pair of types", min=1, max=MAX_STEPS),
+        "population_size": Global(10, "Agents in each invasion", min=2, max=MAX_POPULATION),
+        "invaders": Global(1, "Invaders at the start of each trial", min=1, max=MAX_POPULATION),
+        "max_births": Global(100_000, "A trial that lasts longer is undecided", min=1, max=MAX_STEPS),
+        **ORDER,
+        **FITNESS,
+        **BIRTHS,
+        "tables": TABLES,
+    }
+    steps_global = "trials"
+
+    @classmethod
+    def check(cls, game: Game, counts: Mapping[str, int], settings: Mapping[str, Any]) -> None:
+        check_types(counts)
+        check_fitness(settings)
+        if len(counts) < 2 or set(counts.values()) != {1}:
+            raise InputError(
+                "the schedule fixation takes two or more agents, each once. population_size and invaders set the counts."
+            )
+        if settings["invaders"] >= settings["population_size"]:
+            raise InputError(f"invaders must be fewer than population_size, which is {settings['population_size']:,}.")
+
+    def members(self) -> np.ndarray:
+        return (np.arange(self.settings["population_size"]) >= self.settings["invaders"]).astype(np.int64)
+
+    @cached_property
+    def pairs(self) -> np.ndarray:
+        """Each as (invader, resident)."""
+        return np.argwhere(~np.eye(len(self.world.names), dtype=bool)).copy()
+
+    @property
+    def episodes_per_step(self) -> int:
+        return len(self.pairs)
+
+    def run(self, steps: int) -> None:
+        world, settings = self.world, self.settings
+        trials, pairs = np.repeat(world.step + np.arange(steps), len(self.pairs)), np.tile(self.pairs, (steps, 1))
+        # A trial's random numbers follow from its two names, whoever else is listed.
+        names = np.array([key_of(name) for name in world.names])
+        keys = subkeys(subkey(settings["seed"], world.repetition), trials)
+        keys = subkeys(subkeys(keys, names[pairs[:, 0]]), names[pairs[:, 1]])
+        endings, moran = np.zeros((len(pairs), 2), dtype=np.int64), new_moran(world)
+        with self.workshop() as records:
+            for start in range(0, len(pairs), _TRIALS_IN_A_CALL):
+                part = slice(start, start + _TRIALS_IN_A_CALL)
+                limits = settings["invaders"], settings["max_births"]
+                world.arena.run(invasions, *records, moran, pairs[part], keys[part], *limits, endings[part])
+        world.record(
+            "trials",
+            trial=trials,
+            invader=world.labels(pairs[:, 0]),
+            resident=world.labels(pairs[:, 1]),
+            outcome=Labels(endings[:, 0].astype(np.int32), OUTCOMES),
+            births=endings[:, 1].copy(),
+        )
+        world.step += steps
+
+    def certain_scores(self) -> np.ndarray:
+        """Each type's score against each, or NaN where the match can vary. This replaces individuals."""
+        world, kinds = self.world, len(self.world.names)
+        scores, meetings = np.full((2, kinds, kinds), np.nan), new_meetings(world, reuse=True)
+        with self.workshop() as (arena, _, nursery):
+            for step in range(2):
+                world.arena.run(score_certain_matches, arena, meetings, nursery, step, scores[step])
+        return np.where(scores[0] == scores[1], scores[0], np.nan)
+
+
+@kernel(checked=False)
+def invasions(
+    arena: Any,
+    meetings: Any,
+    nursery: Any,
+    moran: Any,
+    pairs: np.ndarray,
+    keys: np.ndarray,
+    invaders: int,
+    max_births: int,
+    endings: np.ndarray,
+) -> None:
+    for trial in range(len(pairs)):
+        for individual in range(moran.size):
+            plan_newborn(nursery, individual, pairs[trial, 0 if individual < invaders else 1])
+            deliver(arena, nursery, individual)
+        births, decided = 0, False
+        while births < max_births and not decided:
+            decided = generation(arena, meetings, nursery, moran, births, subkey(keys[trial], births))
+            births += 1
+        endings[trial, 0] = _UNDECIDED if not decided else _FIXED if arena.types[0] == pairs[trial, 0] else _LOST
+        endings[trial, 1] = births
+
+
+@kernel(checked=False)
+def score_certain_matches(arena: Any, meetings: Any, nursery: Any, step: int, scores: np.ndarray) -> None:
+    begin_step(arena, meetings, step)
+    for first_type in range(len(scores)):
+        for second_type in range(first_type, len(scores)):
+            if meetings.steady[first_type] and meetings.steady[second_type]:
+                for place in range(2):
+                    plan_newborn(nursery, place, second_type if place else first_type)
+                    deliver(arena, nursery, place)
+                play(arena, meetings, 0, 1, 0)
+            if is_known(meetings, first_type, second_type):
+                outcomes, matches = meetings.outcomes, meetings.sides
+                first, second = outcomes[first_type, second_type, 0, SCORE], outcomes[first_type, second_type, 1, SCORE]
+                if first_type != second_type or first == second:
+                    scores[first_type, second_type], scores[second_type, first_type] = first / matches, second / matches

@@ -1,0 +1,148 @@
+"""The kernels of the spatial schedule: play the neighbours, then copy one of them."""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from playchain.draws import fraction, subkey
+from playchain.episodes.batches import step_key
+from playchain.native import ArrayOf, Layout, kernel
+from playchain.schedules.births import conceive, deliver, make_double
+from playchain.schedules.evolving import is_recorded, take_census
+from playchain.schedules.meetings import SCORE, begin_step, clear, credit, enter, is_known, mean_score, meet, play
+
+_MATCHES_KEY, _CHOICE_KEY, _MUTATION_KEY, _PLACE_KEY = range(4)
+_ROUNDING = 1e-12
+"""The same scores, added in another order, are still a tie."""
+
+PLACES = Layout(
+    "places",
+    {
+        "size": int,
+        **dict.fromkeys(("self_play", "fermi", "synchronous", "averaged"), bool),
+        "strength": float,
+        "starts": ArrayOf("int64"),
+        "neighbours": ArrayOf("int32"),
+        "scores": ArrayOf("float64"),
+    },
+)
+
+
+@kernel(checked=False)
+def spatial_steps(
+    arena: Any,
+    meetings: Any,
+    nursery: Any,
+    places: Any,
+    seed: int,
+    repetition: int,
+    first_step: int,
+    steps: int,
+    census: np.ndarray,
+) -> None:
+    row = 0
+    for step in range(first_step, first_step + steps):
+        key = step_key(seed, repetition, step)
+        begin_step(arena, meetings, step)
+        if places.synchronous:
+            play_all_links(arena, meetings, nursery, places, subkey(key, _MATCHES_KEY))
+            update_all(arena, nursery, places, key)
+        else:
+            for update in range(places.size):
+                update_one(arena, meetings, nursery, places, subkey(key, update))
+        if is_recorded(step + 1):
+            take_census(arena, meetings, places.size, census, row)
+            row += 1
+
+
+def play_all_links(arena: Any, meetings: Any, nursery: Any, places: Any, key: int) -> None:
+    """Each link is one match, which counts for both ends."""
+    starts, neighbours = places.starts, places.neighbours
+    clear(meetings.ledger, 0, places.size)
+    for node in range(places.size):
+        for link in range(starts[node], starts[node + 1]):
+            if neighbours[link] > node:
+                meet(arena, meetings, node, int(neighbours[link]), key)
+        finish_scoring(arena, meetings, nursery, places, node, key)
+        credit(arena, meetings, node)
+
+
+def finish_scoring(arena: Any, meetings: Any, nursery: Any, places: Any, node: int, key: int) -> None:
+    if places.self_play:
+        own_type = arena.types[node]
+        if not is_known(meetings, own_type, own_type):
+            play(arena, meetings, node, make_double(arena, nursery, node), key)
+        enter(meetings, node, own_type, own_type, 0)
+    places.scores[node] = mean_score(meetings, node) if places.averaged else meetings.ledger[node, SCORE]
+
+
+def update_all(arena: Any, nursery: Any, places: Any, key: int) -> None:
+    choice_key, mutation_key = subkey(key, _CHOICE_KEY), subkey(key, _MUTATION_KEY)
+    for node in range(places.size):
+        imitate(arena, nursery, node, model_for(places, node, subkey(choice_key, node)), mutation_key)
+    for node in range(places.size):
+        deliver(arena, nursery, node)
+
+
+def update_one(arena: Any, meetings: Any, nursery: Any, places: Any, key: int) -> None:
+    """One node at random. It and those that it may copy are scored afresh, so each sees the latest changes."""
+    node, choice_key = int(fraction(subkey(key, _PLACE_KEY)) * places.size), subkey(key, _CHOICE_KEY)
+    score_afresh(arena, meetings, nursery, places, node, key)
+    credit(arena, meetings, node)
+    watched = any_neighbour(places, node, choice_key)
+    for link in range(places.starts[node], places.starts[node + 1]):
+        if not places.fermi or places.neighbours[link] == watched:
+            score_afresh(arena, meetings, nursery, places, int(places.neighbours[link]), key)
+    imitate(arena, nursery, node, model_for(places, node, choice_key), subkey(key, _MUTATION_KEY))
+    deliver(arena, nursery, node)
+
+
+def score_afresh(arena: Any, meetings: Any, nursery: Any, places: Any, node: int, update_key: int) -> None:
+    key, own_type = subkey(subkey(update_key, _MATCHES_KEY), node), arena.types[node]
+    clear(meetings.ledger, node, node + 1)
+    for link in range(places.starts[node], places.starts[node + 1]):
+        other = int(places.neighbours[link])
+        if not is_known(meetings, own_type, arena.types[other]):
+            play(arena, meetings, node, other, key)
+        enter(meetings, node, own_type, arena.types[other], 0)
+    finish_scoring(arena, meetings, nursery, places, node, key)
+
+
+def imitate(arena: Any, nursery: Any, node: int, model: int, key: int) -> None:
+    """Copying one of its own kind changes nothing, unless there is a table to inherit."""
+    alike = nursery.blueprints[model] == nursery.blueprints[node] and not nursery.heritable[nursery.blueprints[node]]
+    conceive(arena, nursery, node, node if alike else model, key)
+
+
+def model_for(places: Any, node: int, key: int) -> int:
+    """The neighbour that a node copies, or the node itself."""
+    if not places.fermi:
+        return best_nearby(places, node, key)
+    watched = any_neighbour(places, node, key)
+    lead = places.strength * (places.scores[watched] - places.scores[node])
+    chance = 1.0 / (1.0 + math.exp(min(-lead, 700.0)))
+    return watched if fraction(subkey(key, 1)) < chance else node
+
+
+def any_neighbour(places: Any, node: int, key: int) -> int:
+    start, count = places.starts[node], places.starts[node + 1] - places.starts[node]
+    return int(places.neighbours[start + int(fraction(key) * count)]) if count else node
+
+
+def best_nearby(places: Any, node: int, key: int) -> int:
+    """The node itself wins a tie. A tie between neighbours is broken at random."""
+    scores, neighbours, start, stop = places.scores, places.neighbours, places.starts[node], places.starts[node + 1]
+    best, ties = scores[node], 0
+    for link in range(start, stop):
+        best = max(best, scores[neighbours[link]])
+    bar = best - _ROUNDING * abs(best)
+    if scores[node] >= bar:
+        return node
+    for link in range(start, stop):
+        ties += scores[neighbours[link]] >= bar
+    to_pass, chosen = int(fraction(key) * ties), start
+    for link in range(start, stop):
+        to_pass -= scores[neighbours[link]] >= bar
+        chosen += to_pass >= 0
+    return int(neighbours[chosen])

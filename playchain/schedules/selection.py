@@ -1,0 +1,62 @@
+"""From scores to fitness, and the globals that the evolutionary schedules share."""
+
+import math
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from playchain.errors import InputError
+from playchain.games.board import BoardGame
+from playchain.games.game import Game
+from playchain.games.matrix import MatrixGame
+from playchain.settings import Global
+
+MAX_TYPES = 500
+
+SELECTION_STRENGTH = {"selection_strength": Global(1.0, "How much scores matter; 0 is pure drift", min=0, max=1e6)}
+FITNESS = {
+    **SELECTION_STRENGTH,
+    "fitness": Global(
+        "linear", "With strength w, fitness is 1 - w + w * score, or exp(w * score)", choices=("linear", "exponential")
+    ),
+}
+MUTATION = {"mutation": Global(0.0, "Chance that a child is a newborn of another type", min=0, max=1)}
+BIRTHS = {
+    "inherit": Global(True, "A learner's child starts with its parent's table and rates, not as a newborn"),
+    "reuse_matches": Global(True, "Play a match that cannot vary only once in a step"),
+}
+
+
+def check_types(counts: Mapping[str, int]) -> None:
+    if len(counts) > MAX_TYPES:
+        raise InputError(f"this schedule takes at most {MAX_TYPES} types of agent, not {len(counts):,}.")
+
+
+def check_fitness(settings: Mapping[str, Any]) -> None:
+    if settings["fitness"] == "linear" and settings["selection_strength"] > 1:
+        raise InputError(
+            f"with linear fitness, selection_strength is at most 1, not {settings['selection_strength']:g}. "
+            "Set fitness to exponential for stronger selection."
+        )
+
+
+def score_floor(game: Game) -> float:
+    """The lowest score that the game can give, or 0 if that is higher. Linear fitness counts from here."""
+    if isinstance(game, MatrixGame):
+        return min(0.0, *(float(payoffs.min()) for payoffs in game.payoffs))
+    assert isinstance(game, BoardGame)
+    worst_ending = min(game.settings[name] for name in ("win_reward", "loss_reward", "draw_reward"))
+    return float(min(0.0, worst_ending + min(game.settings["move_reward"], 0) * (game.rules.max_turns + 1) / 2))
+
+
+def fitness_of(score: float, best: float, floor: float, strength: float, exponential: bool) -> float:
+    """Only ratios matter, so exponential fitness counts down from the best score and cannot overflow."""
+    if exponential:
+        return math.exp(strength * (score - best))
+    return 1.0 - strength + strength * max(score - floor, 0.0)
+
+
+def fitnesses(scores: np.ndarray, game: Game, settings: Mapping[str, Any]) -> np.ndarray:
+    rule = float(scores.max()), score_floor(game), settings["selection_strength"], settings["fitness"] == "exponential"
+    return np.array([fitness_of(score, *rule) for score in scores.tolist()])

@@ -1,0 +1,143 @@
+"""Agents that stay in their places, play their neighbours and imitate them."""
+
+from collections.abc import Mapping
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from playchain.episodes.population import MAX_INDIVIDUALS
+from playchain.errors import InputError, suggest
+from playchain.games.game import Game
+from playchain.schedules.evolving import Evolving
+from playchain.schedules.imitation import PLACES, spatial_steps
+from playchain.schedules.round_robin import TABLES
+from playchain.schedules.schedule import MAX_STEPS
+from playchain.schedules.selection import BIRTHS, MUTATION, SELECTION_STRENGTH, check_types
+from playchain.schedules.space_reading import LATTICE_GLOBALS, read_space, space_in
+from playchain.schedules.spaces import Space
+from playchain.settings import Global, shown
+
+_PLACEMENTS = Global("random", choices=("random", "centre"))
+_RULES = {
+    "imitation": Global(
+        "best", "Copy the best neighbour, or a random one by the Fermi rule", choices=("best", "fermi")
+    ),
+    "synchronous": Global(True, "All update at once, rather than one after another at random"),
+    "self_play": Global(False, "Each agent also plays a copy of itself"),
+    "scoring": Global("total", "An agent's matches are added up, or averaged", choices=("total", "mean")),
+    **SELECTION_STRENGTH,
+    **MUTATION,
+    **BIRTHS,
+}
+
+
+def _placement(value: Any) -> str | list[str]:
+    if isinstance(value, list | tuple | np.ndarray) and all(isinstance(name, str) for name in value):
+        return list(map(str, value))
+    if not isinstance(value, str):
+        raise ValueError(f"must be random, centre or a list of agents' names, not {shown(value)}")
+    return str(_PLACEMENTS.check("centre" if value == "center" else value))
+
+
+class Spatial(Evolving):
+    """A step is one generation. The agents' counts are proportions, which are scaled to fill the space."""
+
+    globals = {
+        "steps": Global(200, "Generations", min=1, max=MAX_STEPS),
+        **LATTICE_GLOBALS,
+        "space": Global("grid", "A graph or a Mesa space to use in place of the grid", parse=read_space),
+        "placement": Global(
+            "random", "Who starts where: random, centre (the rarest), or a name for each node", parse=_placement
+        ),
+        **_RULES,
+        "tables": TABLES,
+    }
+    live = tuple(_RULES)
+    fewest_agents = 1
+
+    @classmethod
+    def check(cls, game: Game, counts: Mapping[str, int], settings: Mapping[str, Any]) -> None:
+        check_types(counts)
+        size, placement = space_in(settings).size, settings["placement"]
+        if not 2 <= size <= MAX_INDIVIDUALS:
+            raise InputError(f"a grid has from 2 to {MAX_INDIVIDUALS:,} cells, not {size:,}.")
+        if isinstance(placement, list):
+            if len(placement) != size:
+                raise InputError(f"placement has {len(placement):,} names, and the space has {size:,} nodes.")
+            for name in sorted(set(placement) - set(counts)):
+                raise InputError(f'placement names "{name}", which is not among the agents.{suggest(name, counts)}')
+
+    @cached_property
+    def space(self) -> Space:
+        return space_in(self.settings)
+
+    @property
+    def grid(self) -> np.ndarray:
+        """The type at each cell as [x, y], or at each node of a graph."""
+        return self.world.types.reshape(self.space.shape or -1).copy()
+
+    @property
+    def episodes_per_step(self) -> int:
+        """No episode is kept."""
+        return 1
+
+    def members(self) -> np.ndarray:
+        """By largest remainder."""
+        counts = np.array([entrant.count for entrant in self.world.entrants])
+        whole, remainders = np.divmod(counts * self.space.size, counts.sum())
+        whole[np.argsort(-remainders, kind="stable")[: self.space.size - whole.sum()]] += 1
+        return np.repeat(np.arange(len(counts)), whole)
+
+    def start(self) -> None:
+        self.world.population.replace(np.arange(self.space.size), self._placed())
+        super().start()
+        self._record_grid()
+
+    def advance(self, steps: int, census: np.ndarray) -> int:
+        world, settings = self.world, self.settings
+        places = PLACES.new(
+            size=self.space.size,
+            self_play=settings["self_play"],
+            fermi=settings["imitation"] == "fermi",
+            synchronous=settings["synchronous"],
+            averaged=settings["scoring"] == "mean",
+            strength=settings["selection_strength"],
+            starts=self.space.adjacency[0],
+            neighbours=self.space.adjacency[1],
+            scores=np.zeros(self.space.size),
+        )
+        with self.workshop() as records:
+            span = settings["seed"], world.repetition, world.step, steps
+            world.arena.run(spatial_steps, *records, places, *span, census)
+        return steps
+
+    def finish(self) -> None:
+        super().finish()
+        self._record_grid()
+
+    def _placed(self) -> np.ndarray:
+        placement, types = self.settings["placement"], self.members()
+        if isinstance(placement, list):
+            numbers = {name: number for number, name in enumerate(self.world.names)}
+            return np.array([numbers[name] for name in placement])
+        if placement == "random":
+            return types[self.world.draws.permutation(len(types))]
+        placed = np.empty_like(types)
+        placed[self._from_the_centre()] = types[np.argsort(np.bincount(types)[types], kind="stable")]
+        return placed
+
+    def _from_the_centre(self) -> np.ndarray:
+        """The cells in growing squares, or a graph's nodes in their own order."""
+        if not (shape := self.space.shape):
+            return np.arange(self.space.size)
+        across, up = (np.abs(np.arange(side) - (side - 1) / 2) for side in shape)
+        return np.argsort(np.maximum.outer(across, up).ravel(), kind="stable")
+
+    def _record_grid(self) -> None:
+        """Only the first repetition's, at its start and its end."""
+        world = self.world
+        if world.repetition == 0:
+            nodes = np.arange(self.space.size, dtype=np.int32)
+            places = dict(zip("xy", np.divmod(nodes, self.space.shape[1]), strict=True)) if self.space.shape else {}
+            world.record("grid", step=world.step, node=nodes, **places, agent=world.labels(world.types))

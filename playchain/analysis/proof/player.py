@@ -134,6 +134,8 @@ class Player:
 class _Me:
     """`me` for one pass. It notes which parts of the memory are read before they are written."""
 
+    _chain: int
+
     def __init__(self, player: Player, memory: Memory, read: set[int], dice: Dice) -> None:
         own = vars(self)
         own.update(player.lasting, _player=player, _memory=memory, _read=read, move=NO_MOVE)

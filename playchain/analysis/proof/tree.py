@@ -124,7 +124,7 @@ def _best(positions: list[Position], side: int) -> Best:
     best: list[Any] = [None] * len(positions)
     for number in reversed(range(len(positions))):
         position = positions[number]
-        following = [best[child] for child in position.after.values()]
+        following: list[Any] = [best[child] for child in position.after.values()]
         safe = [item.without_losing for item in following if item.without_losing is not None]
         bold = [item.accepting_losses for item in following]
         if position.outcome != ONGOING:
@@ -133,5 +133,9 @@ def _best(positions: list[Position], side: int) -> Best:
         elif position.turn % 2 == side:
             best[number] = Best(max(safe, default=None), max(bold))
         else:
-            best[number] = Best(sum(safe) / len(safe) if len(safe) == len(bold) else None, sum(bold) / len(bold))
+            best[number] = Best(_mean(safe) if len(safe) == len(bold) else None, _mean(bold))
     return Best(*best[0])
+
+
+def _mean(chances: list[Fraction]) -> Fraction:
+    return sum(chances, Fraction(0)) / len(chances)

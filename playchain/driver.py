@@ -34,7 +34,7 @@ class Driver:
         self.world.populate(self.schedule.members(), roomy=plan.schedule.replaces)
         self.world.repetition, self.finished = repetition, False
         self.schedule.start()
-        self._steps_in_a_slice = 1
+        self.slice_seconds, self._steps_in_a_slice = SLICE_SECONDS, 1
 
     @property
     def notes(self) -> list[str]:
@@ -57,7 +57,7 @@ class Driver:
             steps -= self.run_slice(steps)
 
     def run_slice(self, most: int) -> int:
-        """Play as many steps, up to `most`, as take about SLICE_SECONDS. Returns how many that was."""
+        """Play as many steps, up to `most`, as take about `slice_seconds`. Returns how many that was."""
         steps, began = min(self._steps_in_a_slice, most), time.perf_counter()
         self.schedule.run(steps)
         self._adjust_slice(steps, began)
@@ -213,7 +213,7 @@ class Driver:
         return True
 
     def _adjust_slice(self, steps: int, began: float) -> None:
-        affordable = int(steps * SLICE_SECONDS / max(time.perf_counter() - began, 1e-6))
+        affordable = int(steps * self.slice_seconds / max(time.perf_counter() - began, 1e-6))
         room = MAX_EPISODES_IN_A_SLICE // max(self.schedule.episodes_per_step, 1)
         self._steps_in_a_slice = max(min(affordable, room, max(steps * _SLICE_GROWTH, self._steps_in_a_slice)), 1)
 

@@ -18,6 +18,10 @@ _SLIDERS: dict[str, dict[str, float]] = {
     "episodes": {"min": 1, "max": 1_000_000, "power": 6},
     "episode_length": {"min": 1, "max": 1000, "power": 2},
     "repetitions": {"min": 1, "max": 100, "power": 2},
+    "steps": {"min": 1, "max": 100_000, "power": 5},
+    "grid_width": {"min": 2, "max": 300},
+    "grid_height": {"min": 2, "max": 300},
+    "selection_strength": {"max": 1},
     "noise": {"max": 0.5, "power": 2},
 }
 

@@ -67,11 +67,12 @@ class Settings:
         kept = {name: value for name, value in self.edits.items() if not name.startswith("agents.")}
         return Settings(self.workspace, simulation or self.simulation, {**kept, **values})
 
-    def with_files(self, workspace: Workspace) -> "Settings":
+    def with_files(self, workspace: Workspace, *, keeping_agents: bool = True) -> "Settings":
         """The later edit wins: a value that has changed in globals.yaml takes the place of one set here."""
         now = _file_values(workspace, self.plan.game.name)
         outdated = {name for name in self.edits if now.get(name) not in (self._in_file.get(name), self.edits[name])}
         gone = self.workspace.declared.keys() - workspace.declared.keys()
+        gone |= {name for name in self.edits if name.partition(".")[0] == "agents" and not keeping_agents}
         kept = {name: value for name, value in self.edits.items() if name not in outdated | gone}
         return Settings(workspace, self.simulation, kept)
 

@@ -10,7 +10,7 @@ playchain.component("pc-moves", {
       const width = Math.min(slots, this.wrap) || 1;
       return Array.from({ length: Math.ceil(slots / width) || 1 }, (_, line) => ({
         from: line * width,
-        style: { gridTemplateColumns: `repeat(${width}, minmax(0, 30px))`, columnGap: width > 100 ? 0 : "1px" },
+        style: { gridTemplateColumns: `repeat(${width}, minmax(0, 46px))`, columnGap: width > 100 ? 0 : "1px" },
         lettered: width <= MOST_WITH_LETTERS,
         rows: sides.map((side) => Array.from({ length: width }, (_, at) => side.moves[line * width + at])),
       }));

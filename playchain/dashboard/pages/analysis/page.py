@@ -1,6 +1,5 @@
 """What a person can do on the Analysis page."""
 
-import time
 from typing import Any, Literal
 
 from playchain.analysis.ceiling import Ceiling, duel_ceiling, plays_like
@@ -12,7 +11,7 @@ from playchain.dashboard.pages.analysis import views
 from playchain.dashboard.pages.analysis.run import Run
 from playchain.dashboard.settings import Settings, Value
 from playchain.dashboard.tab import Tab
-from playchain.errors import InputError, PlaychainError
+from playchain.errors import InputError
 from playchain.learning.q_table import QTable
 from playchain.workspace.entries import SELF
 from playchain.workspace.plan import DEFAULT_SIMULATION, Plan
@@ -20,7 +19,6 @@ from playchain.workspace.plan import DEFAULT_SIMULATION, Plan
 Speed = Literal["rounds", "10", "100", "1000", "max"]
 """Episodes a second, or one round at a time."""
 _SECONDS_A_ROUND = 0.6
-_SHORTEST_WAIT = 0.03
 _FIRST = ("learning_rate", "discount_factor", "epsilon", "epsilon_decay", "lookback")
 _MATCH = ("episodes", "episode_length", "noise", "seed")
 
@@ -50,7 +48,10 @@ class Analysis(Page):
     def step(self, by: Literal["round", "episode"]) -> None:
         self.stop()
         self._extend_if_finished()
-        self._advance(by)
+        if by == "round":
+            self.run.play_round()
+        else:
+            self.run.play_episodes("1")
 
     @action
     def reset(self) -> None:
@@ -136,27 +137,11 @@ class Analysis(Page):
 
     def _playing(self) -> Job:
         while self.run.driver.steps_left:
-            began = time.monotonic()
             if self.speed == "rounds":
-                self._advance("round")
-                yield _SECONDS_A_ROUND
-            elif self.speed == "max":
-                self._advance("episode", None)
-                yield None
-            else:
-                rate, before = int(self.speed), self.run.episodes
-                self._advance("episode", max(round(rate * _SHORTEST_WAIT), 1))
-                yield (self.run.episodes - before) / rate - (time.monotonic() - began)
-
-    def _advance(self, by: str, most: int | None = 1) -> None:
-        try:
-            if by == "round":
                 self.run.play_round()
+                yield _SECONDS_A_ROUND
             else:
-                self.run.play_episodes(most)
-        except PlaychainError:
-            self.run.driver.world.abandon_episode()
-            raise
+                yield self.run.play_episodes(self.speed)
 
     def _extend_if_finished(self) -> None:
         if not self.run.driver.steps_left:

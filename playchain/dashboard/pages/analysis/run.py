@@ -1,5 +1,7 @@
 """A duel in motion, with all that the page keeps of it."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
@@ -10,6 +12,7 @@ from playchain.dashboard.charts import Series
 from playchain.dashboard.pacing import Pacer
 from playchain.driver import Driver
 from playchain.episodes.stepping import Episode
+from playchain.errors import PlaychainError
 from playchain.learning.q_table import space_of
 from playchain.workspace.plan import Plan
 
@@ -47,21 +50,23 @@ class Run:
         space = space_of(plan.entrants[0], plan.game)
         return latest_update(self._fields, space) if space else None
 
-    def play_episodes(self, most: int | None = None) -> int:
-        """As many as fit in one slice."""
-        played = self._pacer.run(self.driver, most)
+    def play_episodes(self, speed: str) -> float:
+        """One slice of them. Returns the seconds to wait before the next."""
+        with self._dropping_a_failed_match():
+            wait = self._pacer.run_at(self.driver, speed)
         if last := self._collect():
             arena = self.driver.world.arena
             histories = [arena.history(side) for side in range(2)]
             self._look(moves.strip(self.driver.plan.game, last, histories, [seat.score for seat in arena.seats]))
-        return played
+        return wait
 
     def play_round(self) -> None:
         """A new match first shows as it stands before its first round."""
-        if episode := self.open_episode:
-            episode.advance()
-        else:
-            episode = self.driver.next_episode()
+        with self._dropping_a_failed_match():
+            if episode := self.open_episode:
+                episode.advance()
+            else:
+                episode = self.driver.next_episode()
         self._collect()
         self._look(moves.strip_of(episode))
 
@@ -70,6 +75,14 @@ class Run:
         self.driver.adopt(plan)
         if self._collect() and episode:  # a change to the game plays the open match out first
             self._look(moves.strip_of(episode))
+
+    @contextmanager
+    def _dropping_a_failed_match(self) -> Iterator[None]:
+        try:
+            yield
+        except PlaychainError:
+            self.driver.world.abandon_episode()
+            raise
 
     def _look(self, match: dict[str, Any]) -> None:
         me, kind = self.me, self.driver.plan.entrants[0].kind

@@ -1,0 +1,91 @@
+"""Types that spread and die out, in a mixed population or on a grid."""
+
+import base64
+import math
+from typing import Any
+
+import numpy as np
+
+from playchain.dashboard import charts
+from playchain.dashboard.charts import Series
+from playchain.dashboard.pacing import Pacer
+from playchain.driver import Driver
+from playchain.workspace.plan import Plan
+
+# Okabe and Ito's again, with their yellow in place of black, which is too heavy for an area.
+FILLS = (*charts.COLOURS[:6], "#F0E442", "#999999")
+_SHORTEST_AXIS = 20
+
+
+class Evolution:
+    def __init__(self, plan: Plan) -> None:
+        self.driver = Driver(plan)
+        self._shares = [Series() for _ in plan.entrants]
+        self._peaks = np.zeros(len(plan.entrants))
+        self._pacer = Pacer()
+        self._collect()
+
+    def play(self, speed: str) -> float:
+        """One slice of steps. Returns the seconds to wait before the next."""
+        wait = self._pacer.run_at(self.driver, speed)
+        self._collect()
+        return wait
+
+    def view(self) -> dict[str, Any]:
+        schedule: Any = self.driver.schedule
+        groups, shares = self._groups(), schedule.shares
+        legend = [
+            {"name": name, "colour": FILLS[place], "share": float(shares[types].sum())}
+            for place, (name, types) in enumerate(groups)
+        ]
+        return {
+            "step": self.driver.world.step,
+            "steps": self.driver.plan.steps,
+            "unit": self._unit,
+            "fixed": self.driver.schedule.over,
+            "legend": legend,
+            "chart": self._chart(groups),
+            "grid": self._grid(groups) if hasattr(schedule, "grid") else None,
+        }
+
+    @property
+    def _unit(self) -> str:
+        return "Birth" if self.driver.plan.schedule_name == "moran" else "Generation"
+
+    def _collect(self) -> None:
+        if rows := self.driver.world.drain().get("shares"):
+            types = len(self._shares)
+            steps, shares = rows["step"][::types], rows["share"].reshape(-1, types)
+            self._peaks = np.maximum(self._peaks, shares.max(axis=0))
+            for series, column in zip(self._shares, shares.T, strict=True):
+                series.add(steps, column)
+
+    def _groups(self) -> list[tuple[str, list[int]]]:
+        """A colour for each type. Where they run out, those that have never been common share the last."""
+        names = self.driver.world.names
+        if len(names) <= len(FILLS):
+            return [(name, [number]) for number, name in enumerate(names)]
+        order = np.argsort(-self._peaks, kind="stable").tolist()
+        named, rest = sorted(order[: len(FILLS) - 1]), order[len(FILLS) - 1 :]
+        return [*((names[number], [number]) for number in named), (f"{len(rest)} others", rest)]
+
+    def _chart(self, groups: list[tuple[str, list[int]]]) -> dict[str, Any]:
+        x = self._shares[0].x
+        lines, top = [], np.ones(len(x))
+        for place, (name, types) in enumerate(groups if len(x) > 1 else ()):
+            bottom = np.maximum(top - sum(self._shares[number].y for number in types), 0)
+            lines.append(charts.line(name, x, top, FILLS[place], "area", low=bottom, high=top))
+            top = bottom
+        end = max(self.driver.world.step, min(_SHORTEST_AXIS, self.driver.plan.steps))
+        return charts.chart(self._unit, "Share of the population", lines, x_range=(0, end), percent=True)
+
+    def _grid(self, groups: list[tuple[str, list[int]]]) -> dict[str, Any]:
+        """Each cell's place in the legend, row by row from the top. A graph's nodes are laid out in rows."""
+        places = np.zeros(len(self._shares), dtype=np.uint8)
+        for place, (_, types) in enumerate(groups):
+            places[types] = place
+        cells = places[self.driver.schedule.grid]  # type: ignore[attr-defined]
+        is_graph = cells.ndim == 1
+        width = math.isqrt(cells.size - 1) + 1 if is_graph else cells.shape[0]
+        encoded = base64.b64encode((cells if is_graph else cells.T[::-1]).tobytes()).decode()
+        return {"width": width, "height": -(-cells.size // width), "cells": encoded, "graph": is_graph}

@@ -1,0 +1,115 @@
+"""The simulation, entrants and settings of one part of the page."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import Any
+
+from playchain.dashboard import choices
+from playchain.dashboard.settings import Settings, Value
+from playchain.errors import InputError
+from playchain.schedules.space_reading import space_in
+from playchain.workspace.catalogue import Item
+from playchain.workspace.entries import entry_for
+from playchain.workspace.plan import Plan
+from playchain.workspace.workspace import Workspace
+
+MAX_ENTRANTS = 120
+MAX_CELLS = 250_000
+MAX_ROUNDS_IN_A_STEP = 200_000_000
+"""A step cannot be interrupted."""
+MAX_TOURNAMENT_MATCHES = 1_000_000
+MAX_GRID_ENTRIES = 50_000_000
+
+
+@dataclass(frozen=True)
+class Setup:
+    """Each edit gives a new one, or raises InputError."""
+
+    settings: Settings
+    entries: Mapping[str, Mapping[str, Any]]
+    """Whoever may enter, by name, each as a simulation would list it."""
+    items: Mapping[str, Item]
+    listed: Mapping[str, int]
+    """The simulation's own entrants and their counts."""
+    counts: Mapping[str, int]
+
+    @classmethod
+    def of(cls, workspace: Workspace, simulation: str) -> "Setup":
+        return cls._around(Settings(workspace, simulation))
+
+    @classmethod
+    def _around(cls, settings: Settings) -> "Setup":
+        check_size(settings.plan)
+        items = choices.agents_for(settings.workspace, settings.plan.game)
+        entries: dict[str, Mapping[str, Any]] = {name: {"agent": name} for name in items}
+        listed: dict[str, int] = {}
+        for given in _as_mappings(settings.workspace.simulation(str(settings.simulation))["agents"]):
+            entry = entry_for(given, choices.ORIGIN, settings.plan.layers)
+            name = entry.name
+            while name in listed:
+                name += "'"
+            entries[name], listed[name] = given if name == entry.name else {**given, "name": name}, entry.count
+            items.setdefault(name, Item(name, "", True))
+        return cls(settings, entries, items, listed, listed)
+
+    @property
+    def ready(self) -> bool:
+        return len(self.counts) > 1 or sum(self.counts.values()) >= max(self.settings.plan.schedule.fewest_agents, 1)
+
+    def with_counts(self, counts: Mapping[str, int]) -> "Setup":
+        """Too few to run are allowed, for a person is then still choosing."""
+        changed = replace(self, counts={choices.chosen(name, self.entries, "agents"): counts[name] for name in counts})
+        agents = [{**self.entries[name], "count": count} for name, count in counts.items()]
+        return changed._with(self.settings.with_values({"agents": agents})) if changed.ready else changed
+
+    def with_control(self, name: str, value: Value) -> "Setup":
+        return self._with(self.settings.with_control(name, value))
+
+    def with_files(self, workspace: Workspace) -> "Setup":
+        fresh = self._around(self.settings.with_files(workspace, keeping_agents=False))
+        if self.counts == self.listed:
+            return fresh
+        return fresh.with_counts({name: count for name, count in self.counts.items() if name in fresh.entries})
+
+    def roster(self) -> list[dict[str, Any]]:
+        """The user's own come first."""
+        items = sorted(self.items.values(), key=lambda item: (not item.own, item.name))
+        return [{"name": item.name, "help": item.description, "count": self.counts.get(item.name)} for item in items]
+
+    def _with(self, settings: Settings) -> "Setup":
+        check_size(settings.plan)
+        return replace(self, settings=settings)
+
+
+def check_size(plan: Plan) -> None:
+    settings, size = plan.settings, sum(entrant.count for entrant in plan.entrants)
+    _at_most(len(plan.entrants), MAX_ENTRANTS, "entrants")
+    matches = size * (size - 1) // 2
+    if plan.schedule_name == "spatial":
+        cells = space_in(settings).size
+        largest = max(sum(map(math.prod, entrant.shapes.values())) for entrant in plan.entrants)
+        _at_most(cells, MAX_CELLS, "cells")
+        _at_most(cells * largest, MAX_GRID_ENTRIES, "entries in the cells' tables")
+        matches = 4 * cells
+    elif plan.schedule_name == "replicator":
+        matches = len(plan.entrants) * (len(plan.entrants) + 1) // 2 * settings["sampled_matches"]
+    elif plan.schedule_name == "round_robin":
+        _at_most(matches * plan.steps * settings["repetitions"], MAX_TOURNAMENT_MATCHES, "matches")
+    ending = settings["end_probability"]
+    rounds = math.ceil(min(1 / ending, MAX_ROUNDS_IN_A_STEP)) if ending else settings["episode_length"]
+    _at_most(matches * rounds, MAX_ROUNDS_IN_A_STEP, "rounds in one step")
+
+
+def _at_most(count: int, limit: int, what: str) -> None:
+    if count > limit:
+        raise InputError(
+            f"that makes {count:,} {what}, and the dashboard's limit is {limit:,}. `playchain run` takes more."
+        )
+
+
+def _as_mappings(agents: Any) -> list[Mapping[str, Any]]:
+    if isinstance(agents, Mapping):
+        return [{"agent": name, "count": count} for name, count in agents.items()]
+    listed = [agents] if isinstance(agents, str) else agents
+    return [{"agent": given} if isinstance(given, str) else given for given in listed]

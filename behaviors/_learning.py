@@ -1,5 +1,6 @@
 """What the learning steps share. Behaviors that name the same field share it."""
 
+import math
 from collections.abc import Mapping
 from typing import Any
 
@@ -75,20 +76,22 @@ def trains(me: Me) -> bool:
 
 
 def best_value(me: Me, ctx: Context, state: int) -> float:
-    legal = ctx.legal
-    best: float = me.q[state, legal[0]]
-    for place in range(1, len(legal)):
-        best = max(best, me.q[state, legal[place]])
+    best = -math.inf
+    for action in ctx.legal:
+        value = me.q[state, action]
+        if value > best:
+            best = value
     return best
 
 
-def credit(me: Me, state: int, action: int, reward: float, future: float) -> None:
-    """Move one value towards its target, and keep the numbers for a trace to show."""
+def credit(me: Me, ctx: Context, state: int, action: int, reward: float, future: float) -> None:
+    """Move one value towards its target. The numbers are kept only where someone could look at them."""
     old = me.q[state, action]
     me.q[state, action] = old + me.learning_rate * (reward + me.discount_factor * future - old)
-    me.updates += 1
-    me.updated_state, me.updated_action, me.updated_from = state, action, old
-    me.updated_reward, me.updated_future, me.updated_rate = reward, future, me.learning_rate
+    if ctx.traced:
+        me.updates += 1
+        me.updated_state, me.updated_action, me.updated_from = state, action, old
+        me.updated_reward, me.updated_future, me.updated_rate = reward, future, me.learning_rate
 
 
 def take(me: Me, action: int) -> None:

@@ -1,5 +1,7 @@
 """The library steps of Q-learning. They know nothing of any game."""
 
+import math
+
 from _learning import (
     CHOICE_FIELDS,
     EPSILON,
@@ -26,7 +28,7 @@ def update_q(me: Me, ctx: Context) -> None:
     if me.pending and learns(me):
         # A match ends by the clock, which the agent cannot see, so its last state still has a future.
         future = 0.0 if ctx.terminal else best_value(me, ctx, me.next_q_state)
-        credit(me, me.q_state, me.action, me.reward, future)
+        credit(me, ctx, me.q_state, me.action, me.reward, future)
     me.pending = False
     me.q_state = me.next_q_state
 
@@ -43,21 +45,23 @@ def update_q(me: Me, ctx: Context) -> None:
 def action(me: Me, ctx: Context) -> None:
     """Pick the best legal action, or with chance epsilon any. Ties are broken at random."""
     epsilon = me.epsilon if me.mode == "training" else me.play_epsilon if me.mode == "play" else OPTIMIZED_EPSILON
-    take(me, ctx.legal[me.pick(len(ctx.legal))] if me.chance(epsilon) else best_action(me, ctx))
+    if me.chance(epsilon):
+        legal = ctx.legal
+        take(me, legal[me.pick(len(legal))])
+    else:
+        take(me, best_action(me, ctx))
 
 
 def best_action(me: Me, ctx: Context) -> int:
-    legal, state = ctx.legal, me.q_state
-    chosen: int = legal[0]
-    best, ties = me.q[state, chosen], 1
-    for place in range(1, len(legal)):
-        value = me.q[state, legal[place]]
+    chosen, best, ties = 0, -math.inf, 0
+    for candidate in ctx.legal:
+        value = me.q[me.q_state, candidate]
         if value == best:
             ties += 1
             if me.pick(ties) == 0:
-                chosen = legal[place]
+                chosen = candidate
         elif value > best:
-            chosen, best, ties = legal[place], value, 1
+            chosen, best, ties = candidate, value, 1
     return chosen
 
 
@@ -82,10 +86,11 @@ def control(me: Me, ctx: Context) -> None:
     """Count this agent's steps and episodes, and decay its rates."""
     if not learns(me):
         return
-    if ctx.ending:
+    ending = ctx.ending
+    if ending:
         me.episodes_trained += 1
     else:
         me.steps_trained += 1
-    if ctx.ending == (me.decay_per == "episode") and trains(me):
+    if ending == (me.decay_per == "episode") and trains(me):
         me.epsilon = decayed(me.epsilon, me.epsilon_decay, me.epsilon_min)
         me.learning_rate = decayed(me.learning_rate, me.learning_rate_decay, me.learning_rate_min)

@@ -31,12 +31,12 @@ def update_sarsa(me: Me, ctx: Context) -> None:
     """
     if me.pending and learns(me):
         if me.held:
-            credit(me, me.held_state, me.held_action, me.held_reward, me.q[me.q_state, me.action])
+            credit(me, ctx, me.held_state, me.held_action, me.held_reward, me.q[me.q_state, me.action])
         me.held, me.held_state, me.held_action, me.held_reward = True, me.q_state, me.action, me.reward
         if ctx.ending:
             # No action follows the last. Where there is a future, the best one stands in for it.
             future = 0.0 if ctx.terminal else best_value(me, ctx, me.next_q_state)
-            credit(me, me.q_state, me.action, me.reward, future)
+            credit(me, ctx, me.q_state, me.action, me.reward, future)
     me.pending = False
     me.q_state = me.next_q_state
 

@@ -12,25 +12,36 @@ HISTORY_GLOBALS = {
 }
 
 
-@behavior(game="matrix", on=("turn", "end"), fields=REWARD_FIELDS, globals={**HISTORY_GLOBALS, **TABLE_GLOBALS})
+@behavior(
+    game="matrix",
+    on=("turn", "end"),
+    fields={**REWARD_FIELDS, "full_histories": 1},
+    globals={**HISTORY_GLOBALS, **TABLE_GLOBALS},
+)
 def reward(me: Me, ctx: Context) -> None:
-    """Score the previous round, and make the next state from the last `lookback` rounds."""
-    if ctx.round > 0:
-        me.reward = ctx.payoffs[me.my_last, me.their_last]
-    if ctx.round >= me.lookback:
-        me.next_q_state = last_rounds(ctx, me.lookback)
-    elif me.warm_up == "learned":
-        # The short histories are numbered after the full ones, shortest first.
-        outcomes = ctx.actions * ctx.actions
-        shorter = (outcomes**ctx.round - 1) // (outcomes - 1)
-        me.next_q_state = outcomes**me.lookback + shorter + last_rounds(ctx, ctx.round)
+    """Score the previous round, and make the next state from the last `lookback` rounds.
+
+    A state has a digit for each round. The shorter histories of a learned warm-up follow the full ones.
+    """
+    outcomes = ctx.actions * ctx.actions
+    if ctx.round == 0:
+        me.full_histories = outcomes**me.lookback
+        me.next_q_state = short_histories(me, outcomes, 0)
+        return
+    me.reward = ctx.payoffs[me.my_last, me.their_last]
+    latest = me.my_last * ctx.actions + me.their_last
+    if ctx.round > me.lookback:
+        me.next_q_state = (me.next_q_state * outcomes + latest) % me.full_histories
+    else:
+        earlier = me.next_q_state - short_histories(me, outcomes, ctx.round - 1)
+        me.next_q_state = short_histories(me, outcomes, ctx.round) + earlier * outcomes + latest
 
 
-def last_rounds(ctx: Context, count: int) -> int:
-    mine, theirs, state = ctx.my_moves, ctx.their_moves, 0
-    for turn in range(ctx.round - count, ctx.round):
-        state = (state * ctx.actions + mine[turn]) * ctx.actions + theirs[turn]
-    return state
+def short_histories(me: Me, outcomes: int, length: int) -> int:
+    """The number of the first state with this many rounds."""
+    if length >= me.lookback or me.warm_up != "learned":
+        return 0
+    return int(me.full_histories + (outcomes**length - 1) // (outcomes - 1))
 
 
 @behavior(

@@ -45,7 +45,7 @@ def our_rate(episodes: int, **options: object) -> float:
     return episodes * ROUNDS / best_seconds(lambda: playchain.run(episodes=episodes, **options).episodes)
 
 
-def axelrod_rate(matches: int = 300) -> float:
+def axelrod_rate(matches: int = 1000) -> float:
     import axelrod
 
     def play() -> None:
@@ -68,7 +68,7 @@ def copied_rate() -> float:
 def figures() -> list[Figure]:
     assert bare_learner(1000, ROUNDS)[-50:].mean() > 0.97 * 302
     bare = EPISODES * ROUNDS / best_seconds(lambda: bare_learner(EPISODES, ROUNDS))
-    ours, copied, in_python, peer = our_rate(EPISODES), copied_rate(), our_rate(300, engine="python"), axelrod_rate()
+    ours, copied, in_python, peer = our_rate(EPISODES), copied_rate(), our_rate(1000, engine="python"), axelrod_rate()
     return [
         compared("Learner v tit_for_tat", "rounds", ours, "Axelrod", peer, "must 300x, aim 1,000x"),
         compared("The same, beside the limit", "rounds", ours, "bare numba", bare, "aim 0.5x"),

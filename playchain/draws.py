@@ -10,6 +10,8 @@ from playchain.native.primitives import MIX_LAST_SHIFT, MIX_STEPS
 
 _GOLDEN = 0x9E3779B97F4A7C15 - (1 << 64)
 _TO_FRACTION = 2.0**-53
+_ALL_BITS = (1 << 64) - 1
+(_FIRST_SHIFT, _FIRST_FACTOR), (_SECOND_SHIFT, _SECOND_FACTOR) = MIX_STEPS
 
 
 def key_of(text: str) -> int:
@@ -19,6 +21,14 @@ def key_of(text: str) -> int:
 def subkey(key: int, part: int) -> int:
     """A key of its own for each part."""
     return mix(wrapping_add(key ^ part, _GOLDEN))
+
+
+def draw_in_python(stream: int) -> tuple[int, float]:
+    """`advanced` and its `fraction` in one call, the stream unsigned. Python spends more on calls than on sums."""
+    bits = stream = stream + _GOLDEN & _ALL_BITS
+    bits = (bits ^ bits >> _FIRST_SHIFT) * _FIRST_FACTOR & _ALL_BITS
+    bits = (bits ^ bits >> _SECOND_SHIFT) * _SECOND_FACTOR & _ALL_BITS
+    return stream, ((bits ^ bits >> MIX_LAST_SHIFT) >> 11) * _TO_FRACTION
 
 
 def advanced(stream: int) -> int:

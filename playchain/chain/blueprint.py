@@ -86,9 +86,9 @@ class Blueprint:
         self.size = record_size(entrant)
         self.image = np.zeros(self.size // WORD, dtype=np.int64)
         self.newborn = self.kind.layout.at(self.image.ctypes.data)
-        self._has_text = any(name not in self.kind.layout.members for name in self.kind.globals)
         self._resources: dict[int, dict[str, Any]] = {}
-        self._callback = None if self.compiled else Callback(self._python_step, STEP_ARGUMENTS)
+        python_step = self._step_with_objects if self.kind.resources or self.kind.reads_text else self.kind.step
+        self._callback = None if self.compiled else Callback(python_step, STEP_ARGUMENTS)
         episode_at = self.kind.layout.size - WORD * sum(map(is_episode_scalar, self.kind.fields.values()))
         self.record = BLUEPRINT.new(
             step=self._callback.address if self._callback else compiled_step,
@@ -140,12 +140,10 @@ class Blueprint:
                 if callable(close := getattr(resource, "close", None)):
                     close()
 
-    def _python_step(self, agent: Struct, seat: Struct, phase: int) -> None:
+    def _step_with_objects(self, agent: Struct, seat: Struct, phase: int) -> None:
         if self.kind.resources:  # so that a failure to make one is laid at its behavior's door
             seat._running = next(code for code, item in enumerate(self.kind.behaviors, 1) if item.resources)
-            self.view(agent)
-        elif self._has_text:
-            self.view(agent)
+        self.view(agent)
         self.kind.step(agent, seat, phase)
 
     def _place_arrays(self) -> int:

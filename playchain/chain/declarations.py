@@ -79,8 +79,12 @@ class Behavior:
         return " ".join((inspect.getdoc(self.function) or "").split("\n\n")[0].split())
 
     @cached_property
+    def names_used(self) -> set[str]:
+        return names_used(self.function)
+
+    @property
     def sets_a_move(self) -> bool:
-        return "move" in names_used(self.function)
+        return "move" in self.names_used
 
     @property
     def file(self) -> str:

@@ -69,16 +69,24 @@ class Kind:
         """Changes whenever the chain's code or record does."""
         return fingerprint(self.step, self.packed_chain)
 
+    @cached_property
+    def reads_text(self) -> bool:
+        """Does a behavior read a global that only Python can hold?"""
+        outside = self.globals.keys() - self.layout.members.keys()
+        return bool(outside) and any(outside & item.names_used for item in self.behaviors)
+
     def names(self, chain: int) -> list[str]:
         return [self.behaviors[code - 1].name for code in order.unpacked(chain)]
 
     @cached_property
     def step(self) -> Callable[[Any, Any, int], None]:
         """Run one pass of whatever the agent's chain is. Only numbers go into this source, never a user's text."""
+        depths = [UNLIMITED if item.history is None else min(item.history, UNLIMITED) for item in self.behaviors]
         lines = [
             "def step(agent, seat, phase):",
             "    me, ctx = view_as(ME, agent), view_as(CONTEXT, seat)",
             "    chain = agent._chain",
+            *[f"    seat._depth = {depths[0]}" for _ in depths[:1] if len(set(depths)) == 1],
             "    while chain:" if self.behaviors else "    return",
         ]
         namespace: dict[str, Any] = {"view_as": view_as, "ME": self.layout, "CONTEXT": CONTEXT, "__name__": __name__}
@@ -90,7 +98,7 @@ class Kind:
                 f"            chain >>= {order.BITS}",
                 f"            if phase & {item.passes}:",
                 f"                seat._running = {code}",
-                f"                seat._depth = {UNLIMITED if item.history is None else min(item.history, UNLIMITED)}",
+                *[f"                seat._depth = {depths[code - 1]}"] * (len(set(depths)) > 1),
                 f"                behavior_{code}(me, ctx)",
             ]
         exec(compile("\n".join(lines), "<chain>", "exec"), namespace)

@@ -56,6 +56,8 @@ class Context(Protocol):
     ending: bool
     terminal: bool
     """The game is truly over. A match that runs out of rounds is not."""
+    traced: bool
+    """Someone can look at the agent after this pass: it is the end, or the episode is advanced round by round."""
     payoffs: np.ndarray
     """The agent's payoff at [own move, other's move]."""
     their_payoffs: np.ndarray

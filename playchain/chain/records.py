@@ -3,9 +3,9 @@
 from typing import Any
 
 from playchain.chain import order
-from playchain.draws import advanced, fraction
+from playchain.draws import advanced, draw_in_python, fraction
 from playchain.games.native_rules import RULES
-from playchain.native import ArrayOf, Layout, Member, struct_at, unchecked, window
+from playchain.native import ArrayOf, Layout, Member, Struct, quicker_in_python, struct_at, unchecked, window
 from playchain.native.structs import MemberType, takes_words
 
 START, TURN, END = 1, 2, 4
@@ -14,11 +14,19 @@ PASSES = {"start": START, "turn": TURN, "end": END}
 NO_MOVE, RESIGN = -1, -2
 UNLIMITED = 1 << 62
 """The length of a match that ends by chance, and the depth of a behavior that declares no `history`."""
+_set_unguarded = Struct.__setattr__
 
 
+def _random_in_python(me: Any) -> float:
+    stream, number = draw_in_python(me._stream)
+    _set_unguarded(me, "_stream", stream)
+    return number
+
+
+@quicker_in_python(_random_in_python)
 def random(me: Any) -> float:
-    me._stream = advanced(me._stream)
-    return fraction(me._stream)
+    stream = me._stream = advanced(me._stream)
+    return fraction(stream)
 
 
 def chance(me: Any, probability: float) -> bool:
@@ -90,6 +98,7 @@ _SEAT_MEMBERS: dict[str, MemberType] = {
     **dict.fromkeys(("round", "length", "episode", "side", "actions", "result"), int),
     **dict.fromkeys(("score", "their_score", "noise", "_seconds"), float),
     "terminal": bool,
+    "traced": bool,
     "payoffs": ArrayOf("float64", 2),
     "their_payoffs": ArrayOf("float64", 2),
     "board": ArrayOf("int8"),

@@ -6,7 +6,7 @@ import numpy as np
 
 from playchain.chain.records import SEAT
 from playchain.draws import subkey
-from playchain.native import call, kernel, struct_at
+from playchain.native import call, kernel, quicker_in_python, struct_at
 from playchain.native.structs import WORD
 
 
@@ -65,6 +65,13 @@ def collect(first_seat: Any, second_seat: Any, played: Played, index: int) -> No
             )
 
 
+def _count_with_numpy(firsts: np.ndarray, seconds: np.ndarray, rounds: int, first_move: int, second_move: int) -> int:
+    return int(
+        np.count_nonzero((np.asarray(firsts)[:rounds] == first_move) & (np.asarray(seconds)[:rounds] == second_move))
+    )
+
+
+@quicker_in_python(_count_with_numpy)
 def count_rounds(firsts: np.ndarray, seconds: np.ndarray, rounds: int, first_move: int, second_move: int) -> int:
     count = 0
     for turn in range(rounds):

@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from playchain.chain.records import NO_MOVE, RESIGN
-from playchain.episodes.passes import ILLEGAL_MOVE, Family, choose
+from playchain.chain.records import NO_MOVE, RESIGN, TURN
+from playchain.episodes.passes import Family, refuse_move
 from playchain.games.board import DRAW, FIRST, ONGOING
 from playchain.games.native_rules import NEVER_ENDS, NO_MOVES, RULES
 from playchain.native import call, struct_at
@@ -34,11 +34,14 @@ def take_turn(arena: Any, agent: Any, seat: Any, other: Any, other_seat: Any, su
         supplied = arena.opening[arena.turn]
     seat.score = other_seat.their_score = arena.move_reward * seat.round
     began = call(arena.clock) if arena.clock else 0
-    move = choose(agent, seat, supplied)
+    agent.move = supplied
+    if supplied == NO_MOVE:
+        call(seat._step, agent, seat, TURN)
+    move = agent.move
     if arena.clock:
         seat._seconds += (call(arena.clock) - began) * _SECONDS_IN_A_TICK
     if move != RESIGN and not is_offered(seat, move):
-        raise ValueError(ILLEGAL_MOVE)
+        refuse_move(seat)
     seat._running = 0
     outcome = other_seat.side
     if move != RESIGN:

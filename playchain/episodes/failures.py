@@ -34,7 +34,7 @@ def _agent_failure(error: Exception, game: Game, population: Population, seat: A
     cause = _illegal(me.move, game, seat) if illegal else _cause(error)
     if not blueprint.kind.behaviors:
         return BehaviorError(f"{when}: {cause}.")
-    failed = blueprint.kind.behaviors[max(seat._running, 1) - 1]
+    failed = blueprint.kind.behaviors[seat._running - 1]
     line = failed.line + (me._line if blueprint.compiled and not illegal else 0)
     for frame, frame_line in traceback.walk_tb(error.__traceback__):
         if frame.f_code is failed.function.__code__:

@@ -3,9 +3,10 @@
 import math
 from typing import Any
 
-from playchain.chain.records import UNLIMITED
+from playchain.chain.records import NO_MOVE, TURN, UNLIMITED
 from playchain.draws import advanced, fraction, subkey
-from playchain.episodes.passes import ILLEGAL_MOVE, Family, choose
+from playchain.episodes.passes import Family, refuse_move
+from playchain.native import call
 
 
 def prepare(arena: Any, first_seat: Any, second_seat: Any, key: int) -> None:
@@ -31,23 +32,35 @@ def advance(
 
 
 def played_move(arena: Any, agent: Any, seat: Any, supplied: int) -> int:
-    move, count = choose(agent, seat, supplied), seat._legal_count
+    """The chain runs even where the move is supplied, so that it misses no round."""
+    agent.move = NO_MOVE
+    call(seat._step, agent, seat, TURN)
+    if supplied != NO_MOVE:
+        agent.move = supplied
+    move: int = agent.move
+    count = seat._legal_count
     if not 0 <= move < count:
-        raise ValueError(ILLEGAL_MOVE)
+        refuse_move(seat)
     seat._running = 0
     agent.meant = move
-    if arena.noise:
-        seat._noise_stream = advanced(seat._noise_stream)
-        draw = fraction(seat._noise_stream)
-        if draw < arena.noise:
-            return int((move + 1 + min(int(draw / arena.noise * (count - 1)), count - 2)) % count)
-    return move
+    return after_noise(seat, move, count) if arena.noise else move
+
+
+def after_noise(seat: Any, move: int, count: int) -> int:
+    """With the chance of noise, any other move, each as likely."""
+    stream = seat._noise_stream = advanced(seat._noise_stream)
+    draw = fraction(stream)
+    if draw >= seat.noise:
+        return move
+    other = move + 1 + (min(int(draw / seat.noise * (count - 1)), count - 2) if count > 2 else 0)
+    return other if other < count else other - count
 
 
 def note_round(agent: Any, seat: Any, mine: int, theirs: int, my_payoff: float, their_payoff: float) -> None:
     agent.my_last, agent.their_last = mine, theirs
-    seat._mine[seat.round] = mine
-    seat.round = seat._seen = seat.round + 1
+    played = seat.round
+    seat._mine[played] = mine
+    seat.round = seat._seen = played + 1
     seat.score += my_payoff
     seat.their_score += their_payoff
 

@@ -3,15 +3,13 @@
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-from playchain.chain.records import AGENT, BLUEPRINT, END, NO_MOVE, SEAT, START
+from playchain.chain.records import AGENT, BLUEPRINT, END, NO_MOVE, SEAT, START, TURN
 from playchain.draws import subkey
 from playchain.native import ArrayOf, Layout, call, copy_bytes, shift_right, struct_at, unchecked
 from playchain.native.structs import WORD
 
 SCORE, ROUNDS, EPISODES, LAST_SCORE = range(4)
 """The columns of `arena.totals`, which has a row for each individual."""
-IN_ENGINE = -1
-"""`seat._running` while it is that side's turn but none of its behaviors has run."""
 ILLEGAL_MOVE = "illegal move"
 _RATES_AT = AGENT.size
 
@@ -40,11 +38,17 @@ class Family(NamedTuple):
 
 @unchecked
 def run_pass(agent: Any, seat: Any, phase: int) -> None:
-    """`seat._running` stays set for the caller to clear, so that a bad move is laid at its last behavior's door."""
-    seat._phase = phase
-    seat._running = IN_ENGINE
+    """The start or the end pass. Between the two, every pass is a turn."""
     if seat._passes & phase:
+        seat._phase = phase
         call(seat._step, agent, seat, phase)
+    seat._phase, seat._running = TURN, 0
+
+
+def refuse_move(seat: Any) -> None:
+    """A turn leaves `seat._running` set, so that a bad move is laid at its last behavior's door."""
+    seat._running = max(seat._running, 1)
+    raise ValueError(ILLEGAL_MOVE)
 
 
 @unchecked
@@ -78,9 +82,7 @@ def take_seat(arena: Any, seat: Any, individual: int, opponent: int, key: int) -
 @unchecked
 def run_both(first: Any, first_seat: Any, second: Any, second_seat: Any, phase: int) -> None:
     run_pass(first, first_seat, phase)
-    first_seat._running = 0
     run_pass(second, second_seat, phase)
-    second_seat._running = 0
 
 
 @unchecked

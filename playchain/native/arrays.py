@@ -7,13 +7,15 @@ from typing import Any
 
 import numpy as np
 
+# One type for all sizes, because ctypes takes long to make a type.
+_ANY_MEMORY = ctypes.c_char * (1 << 48)
+
 
 class PlainArray(np.ndarray):
     """An array whose items are Python numbers. NumPy's own wrap around silently and divide by zero."""
 
     def __getitem__(self, index: Any) -> Any:
-        kind = type(index)
-        if (kind is int and self.ndim == 1) or (kind is tuple and len(index) == self.ndim):
+        if (len(index) if type(index) is tuple else type(index) is int) == self.ndim:
             try:
                 return self.item(index)
             except TypeError:  # a slice among the indices
@@ -40,6 +42,6 @@ class PlainArray(np.ndarray):
 def array_at(address: int, dtype: str, shape: tuple[int, ...], writable: bool = True) -> PlainArray:
     """A view of memory that something else keeps alive."""
     size = math.prod(shape) * np.dtype(dtype).itemsize
-    array = PlainArray(shape, dtype, buffer=memoryview((ctypes.c_char * size).from_address(address)))
+    array = PlainArray(shape, dtype, buffer=memoryview(_ANY_MEMORY.from_address(address))[:size])
     array.flags.writeable = writable
     return array

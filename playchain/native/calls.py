@@ -23,7 +23,7 @@ _C_RESULTS: dict[str, Any] = {kind.__name__: c_type for kind, c_type in _C_SCALA
 _DTYPE_NAMES = {np.dtype(code): np.dtype(code).name for code in "?bBhHiIlLqQfd"}
 
 _pending = threading.local()
-_callbacks: "weakref.WeakValueDictionary[int, Callback]" = weakref.WeakValueDictionary()
+_callbacks: "dict[int, weakref.ref[Callback]]" = {}
 
 
 class CannotCompile(PlaychainError):
@@ -111,7 +111,7 @@ class Callback:
     """A Python function with an address, so that compiled code can `call` it. It returns an int or None."""
 
     def __init__(self, function: Callable[..., int | None], specs: tuple[Spec, ...]) -> None:
-        self.function = function
+        self.function, owner = function, weakref.ref(self)
         struct_at = lru_cache(maxsize=4096)(Layout.at)
 
         def rebuilt(flat: Iterator[Any]) -> Iterator[Any]:
@@ -124,7 +124,7 @@ class Callback:
 
         def entry(result: int, _exception: int, *flat: Any) -> int:
             try:
-                ctypes.c_int64.from_address(result).value = function(*rebuilt(iter(flat))) or 0
+                ctypes.c_int64.from_address(result).value = owner().function(*rebuilt(iter(flat))) or 0  # type: ignore[union-attr]
             except BaseException as error:  # ctypes would print it and carry on
                 _pending.error = error
                 return _PYTHON_ERROR
@@ -132,12 +132,14 @@ class Callback:
 
         self._entry = _prototype(specs)(entry)
         self.address: int = ctypes.cast(self._entry, ctypes.c_void_p).value or 0
-        _callbacks[self.address] = self
+        _callbacks[self.address] = weakref.ref(self)
+        # This holds the machine code, so that its address cannot be reused while it is listed.
+        weakref.finalize(self, lambda address, _: _callbacks.pop(address), self.address, self._entry).atexit = False
 
 
 @primitive
 def call(address: int, *args: Any) -> Any:
     """Call the compiled function or Callback at an address, and return its int."""
-    if callback := _callbacks.get(address):
-        return callback.function(*args)
+    if address in _callbacks:
+        return _callbacks[address]().function(*args)  # type: ignore[union-attr]
     return MachineFunction(address, tuple(map(spec_of, args)))(*args)

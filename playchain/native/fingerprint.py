@@ -26,8 +26,8 @@ def is_own_file(file: str) -> bool:
 
 def plain_function(value: Any) -> FunctionType | None:
     """The function to compile for a value that is called: ours or the user's, also from behind a decorator."""
-    if not isinstance(value, FunctionType | ModuleType | type):
-        value = getattr(value, "py_func", None) if callable(value) else None
+    if callable(value) and not isinstance(value, type):
+        value = getattr(value, "py_func", value)
     return value if isinstance(value, FunctionType) and is_own_file(value.__code__.co_filename) else None
 
 

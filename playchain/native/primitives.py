@@ -13,6 +13,7 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 _ALL_BITS, _SIGN_BIT = (1 << 64) - 1, 1 << 63
 MIX_STEPS = ((30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB))
 MIX_LAST_SHIFT = 31
+(_FIRST_SHIFT, _FIRST_FACTOR), (_SECOND_SHIFT, _SECOND_FACTOR) = MIX_STEPS
 _slice_of = np.ndarray.__getitem__
 
 
@@ -27,18 +28,29 @@ def unchecked(function: Function) -> Function:
     return function
 
 
+def quicker_in_python(shortcut: Function) -> Callable[[Callable[..., Any]], Function]:
+    """Compile the decorated function, but in Python run `shortcut`, which must give the same bits."""
+
+    def pair(function: Callable[..., Any]) -> Function:
+        vars(shortcut)["py_func"], shortcut.__name__ = function, function.__name__
+        return shortcut
+
+    return pair
+
+
 @primitive
 def mix(value: int) -> int:
     """The splitmix64 finaliser: every bit of the result depends on every bit of `value`."""
     value = int(value) & _ALL_BITS
-    for shift, factor in MIX_STEPS:
-        value = (value ^ value >> shift) * factor & _ALL_BITS
+    value = (value ^ value >> _FIRST_SHIFT) * _FIRST_FACTOR & _ALL_BITS
+    value = (value ^ value >> _SECOND_SHIFT) * _SECOND_FACTOR & _ALL_BITS
     return (value ^ value >> MIX_LAST_SHIFT ^ _SIGN_BIT) - _SIGN_BIT
 
 
 @primitive
 def wrapping_add(first: int, second: int) -> int:
-    return (int(first) + int(second) + _SIGN_BIT & _ALL_BITS) - _SIGN_BIT
+    total = int(first) + int(second)
+    return total if total.bit_length() < 64 else (total + _SIGN_BIT & _ALL_BITS) - _SIGN_BIT
 
 
 @primitive
@@ -73,9 +85,10 @@ def struct_at(layout: Layout, address: int) -> Any:
 def view_as(layout: Layout, struct: Struct) -> Any:
     """The same memory under another layout."""
     views: Any = struct.__dict__
-    if layout not in views:
-        views[layout] = layout.at(struct._address)
-    return views[layout]
+    try:
+        return views[layout]
+    except KeyError:
+        return views.setdefault(layout, layout.at(struct._address))
 
 
 @primitive

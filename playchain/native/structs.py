@@ -117,11 +117,12 @@ class Layout:
                 namespace[key] = _array_view(key, member.type, member.writable)
             elif isinstance(member.type, Choice):
                 namespace[key] = _word_view(key, member.type)
-        cls: Any = type(self.name, (_Guarded if self.guarded else Struct,), namespace)
+        cls: Any = type(self.name, (Struct,), namespace)
         for key, member in self.members.items():
             if not isinstance(member.type, ArrayOf):
                 cls._stores[key] = _store(cls, key, member)
-        cls._open = {key: self.members[key].type for key in cls._stores if self.members[key].writable}
+        if self.guarded:
+            cls.__setattr__ = _guard(cls, self)
         return cls
 
 
@@ -130,7 +131,6 @@ class Struct(ctypes.Structure):
 
     _layout: Layout
     _stores: dict[str, Callable[[Any, Any], None]]
-    _open: dict[str, MemberType]
 
     if TYPE_CHECKING:
 
@@ -154,18 +154,22 @@ class Struct(ctypes.Structure):
         vars(self).pop(name, None)
 
 
-class _Guarded(Struct):
-    def __setattr__(self, name: str, value: Any) -> None:
-        kind = type(value)
-        if self._open.get(name) is kind and (kind is not int or -0x20000000 < value < 0x20000000):
-            _set_unchecked(self, name, value)
-        elif name in self._open:
-            self._stores[name](self, value)
+def _guard(cls: Any, layout: Layout) -> Callable[[Any, str, Any], None]:
+    """The `__setattr__` of a guarded record. It runs on every write by a behavior, so the usual case comes first."""
+    stores = {name: store for name, store in cls._stores.items() if layout.members[name].writable}
+    direct = {name: (layout.members[name].type, getattr(getattr(cls, name), "__set__", None)) for name in stores}
+
+    def set_member(struct: Any, name: str, value: Any) -> None:
+        try:
+            kind, put = direct[name]
+        except KeyError:
+            raise AttributeError(layout.not_writable(name)) from None
+        if type(value) is kind and (kind is not int or value.bit_length() < 64):
+            put(struct, value)  # type: ignore[misc]
         else:
-            raise AttributeError(self._layout.not_writable(name))
+            stores[name](struct, value)
 
-
-_set_unchecked = Struct.__setattr__
+    return set_member
 
 
 def not_whole(name: str) -> str:

@@ -21,6 +21,7 @@ class Helper(Callee):
     def __init__(
         self, function: Callable[..., Any], receiver: StructType | None = None, words: Mapping[str, int] | None = None
     ) -> None:
+        function = getattr(function, "py_func", function)
         self.function, self.receiver = function, receiver
         self.words = dict(words or {}) if getattr(function, "takes_words", False) else None
         self.fingerprint = fingerprint(function)

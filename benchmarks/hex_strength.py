@@ -14,6 +14,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+import psutil
 from scipy.stats import binomtest
 
 from playchain.games.hex import hex_rules
@@ -27,6 +28,7 @@ from playchain.search.uct import Uct
 SIZE = 11
 # No two are the same under the board's half turn, and none is near the centre, where the first move decides the game.
 OPENINGS = "a2 a3 a4 a5 a6 a7 a8 a9 a10 a11 b1 c1 e1 g1 i1 b2 c2 d2 e2 f2 g2 h2 i2 b4 f3".split()  # noqa: SIM905
+PROGRAMS: list[psutil.Process] = []
 
 
 @dataclass
@@ -36,13 +38,20 @@ class Side:
     seconds: float
     new_game: Callable[[], None] = lambda: None
     spent: float = 0.0
+    busy: float = 0.0
     moves: int = 0
 
     def move(self, position: Position) -> int:
-        started = time.perf_counter()
+        busy, started = processor_seconds(), time.perf_counter()
         move = self.choose(position, self.seconds)
         self.spent, self.moves = self.spent + time.perf_counter() - started, self.moves + 1
+        self.busy += processor_seconds() - busy
         return move
+
+
+def processor_seconds() -> float:
+    """Ours and an outside program's together. On a busy machine this is less than the time that passes."""
+    return time.process_time() + sum(sum(program.cpu_times()[:2]) for program in PROGRAMS)
 
 
 def mcts(knowledge: Knowledge, seed: int) -> Callable[[Position, float], int]:
@@ -83,6 +92,8 @@ def opponent(options: argparse.Namespace) -> Side:
     name, seed = options.opponent, options.seed + 1000
     if name == "htp":
         program = HtpProgram(options.command, setup=options.setup)
+        program.prepare(SIZE)
+        PROGRAMS.extend(psutil.Process().children())
         return Side(name, lambda position, _: program.choose(position), 0, lambda: program.prepare(SIZE))
     if name.startswith("without:"):
         return Side(name, mcts(replace(Knowledge(), **{name.partition(":")[2]: False}), seed), options.seconds)
@@ -132,7 +143,8 @@ def main() -> None:
             print(
                 f"hex_mcts v {theirs.name}: {wins} of {number + 1} ({low:.0%} to {high:.0%}), "
                 f"Elo {elo(wins / (number + 1))} ({elo(low)} to {elo(high)}); "
-                f"seconds a move {ours.spent / ours.moves:.3f} v {theirs.spent / theirs.moves:.3f}",
+                f"seconds a move {ours.spent / ours.moves:.3f} v {theirs.spent / theirs.moves:.3f}, "
+                f"of which on the processor {ours.busy / ours.moves:.3f} v {theirs.busy / theirs.moves:.3f}",
                 flush=True,
             )
 

@@ -1,4 +1,4 @@
-"""Fit the priors of hex_mcts to searched positions, by gradient descent on the cross-entropy with the searches' visits."""
+"""Fit the priors of hex_mcts by gradient descent on their cross-entropy with the searches' visits."""
 
 import math
 from typing import NamedTuple

@@ -6,6 +6,7 @@ A puzzle's tier is how much search without knowledge it takes to find a winning 
 """
 
 import argparse
+from collections.abc import Iterator
 from functools import cache
 from itertools import count
 from pathlib import Path
@@ -15,43 +16,52 @@ import numpy as np
 from playchain.files import write_atomically
 from playchain.games.hex_game import Position
 from playchain.interop.puzzles import BUNDLED, TIERS, Puzzle, write_puzzles
-from playchain.search.budget import Budget
-from playchain.search.hex.explanation import winning_connection
+from playchain.search.budget import Budget, Meter
 from playchain.search.hex.mcts import NO_KNOWLEDGE, Mcts
 from playchain.search.hex.solver import Solver
 
-SIZES = {"easy": (4, 5, 6), "hard": (6, 7), "very_hard": (7, 8, 9)}
-# Search without knowledge misses a puzzle with fewer simulations than its tier's. Easy ones it finds with these.
-SIMULATIONS = {"easy": 500, "hard": 1000, "very_hard": 15_000}
-MOST_WINNING_MOVES = 2
-PROOF = Budget(simulations=4000)
+SIZES = {"easy": (4, 5, 6), "hard": (6, 7, 8), "very_hard": (8, 9)}
+# Search without knowledge finds an easy puzzle's move with FEW simulations, a hard one's only with MANY more,
+# and a very hard one's not even then.
+FEW, MANY = 400, 5000
+MOST_WINNING_MOVES, BLUNDERS = 3, 0.3
+QUICK_PROOF, FULL_PROOF = Budget(simulations=60), Budget(simulations=5000)
 
 
-def positions(size: int, rng: np.random.Generator) -> list[Position]:
-    """The middle of a weakly played game, latest first, up to where the winner's connection is plain."""
-    position = Position.of(size).after(int(rng.integers(size * size)))
-    game = []
-    while winning_connection(position) is None or len(game) < 2:
-        game.append(position)
-        position = position.after(plain_search(size).search(position, Budget(simulations=60)).move)
-        if position.winner() is not None:
-            return []
-    return [position, *game[:-4:-1]] if len(game) >= size - 1 else []
+def positions(size: int, rng: np.random.Generator) -> Iterator[Position]:
+    """The middle of a weakly played game. Its blunders keep handing the win back and forth."""
+    position = Position.of(size)
+    for turn in range(size * size * 2 // 5):
+        if turn == 0 or rng.random() < BLUNDERS:
+            position = position.after(int(rng.choice(position.legal_moves())))
+        else:
+            position = position.after(plain_search(size).search(position, Budget(simulations=40)).move)
+        if position.winning_cells(0) or position.winning_cells(1):
+            return
+        if turn >= size * size // 5:
+            yield position
 
 
 def as_puzzle(position: Position, tier: str) -> Puzzle | None:
-    if position.winning_cells(0) or position.winning_cells(1):
-        return None
-    solution = solver(position.size).solve(position, PROOF)
-    if solution.unknown_moves or not 1 <= len(solution.winning_moves) <= MOST_WINNING_MOVES:
-        return None
+    """The cheap tests come first: few positions pass them."""
 
-    def found(simulations: int) -> bool:
-        engine = Mcts(position.size, knowledge=NO_KNOWLEDGE, memory_mb=32)
-        return engine.search(position, Budget(simulations=simulations)).move in solution.winning_moves
+    def is_won(reached: Position) -> bool | None:
+        proof = solver(position.size).prove(reached, Meter(QUICK_PROOF))
+        return proof and proof.winner == position.player
 
-    fits = found(SIMULATIONS[tier]) == (tier == "easy") and (tier != "hard" or found(SIMULATIONS["very_hard"]))
-    return Puzzle(position, frozenset(solution.winning_moves), tier) if fits else None
+    def is_found(simulations: int) -> bool | None:
+        return is_won(
+            position.after(plain_search(position.size).search(position, Budget(simulations=simulations)).move)
+        )
+
+    if not is_won(position) or is_found(FEW) is not (tier == "easy"):
+        return None
+    if tier != "easy" and is_found(MANY) is not (tier == "hard"):
+        return None
+    solution = solver(position.size).solve(position, FULL_PROOF)
+    if solution.unknown_moves or len(solution.winning_moves) > MOST_WINNING_MOVES:
+        return None
+    return Puzzle(position, frozenset(solution.winning_moves), tier)
 
 
 @cache
@@ -77,7 +87,7 @@ def main() -> None:
             size = SIZES[tier][number * len(SIZES[tier]) // options.each]
             candidates = (as_puzzle(position, tier) for _ in count() for position in positions(size, rng))
             puzzles.append(next(puzzle for puzzle in candidates if puzzle and puzzle not in puzzles))
-        print(f"{tier}: {options.each} puzzles", flush=True)
+            print(f"{tier} {number + 1}: {size}x{size}", flush=True)
     write_atomically(options.out, write_puzzles(puzzles))
 
 

@@ -4,3 +4,5 @@ schedule: duel
 agents: [q_learner, random]
 globals:
   size: 3
+  episodes: 50000
+  epsilon_decay: 0.0002

@@ -81,10 +81,9 @@ def score(
         return
     print(f"{'tier':<12}{'solved':>12}{'accuracy':>10}{'time each':>12}{'peak memory':>13}")
     for name, row in rows.items():
-        solved, memory = f"{row['solved']} of {row['puzzles']}", f"{row['peak_bytes'] / 2**20:.1f} MB"
-        print(
-            f"{name:<12}{solved:>12}{row['accuracy']:>10.0%}{row['seconds_per_puzzle']:>10.3f} s{memory if row['peak_bytes'] else '-':>13}"
-        )
+        solved = f"{row['solved']} of {row['puzzles']}"
+        memory = f"{row['peak_bytes'] / 2**20:.1f} MB" if row["peak_bytes"] else "-"
+        print(f"{name:<12}{solved:>12}{row['accuracy']:>10.0%}{row['seconds_per_puzzle']:>10.3f} s{memory:>13}")
 
 
 def _load(file: Path | None, tier: str | None) -> "list[Puzzle]":

@@ -125,13 +125,15 @@ class Episode:
             self._end()
         return self.rounds[-1]
 
-    def set_up(self, board: np.ndarray, to_move: int) -> None:
-        """Go on from any unfinished position of a board game. The agents keep their fields, and see no past moves."""
+    def set_up(self, board: np.ndarray, to_move: int, recent: tuple[int, ...] = ()) -> None:
+        """Go on from any unfinished position of a board game. Of past moves, the mover sees only the `recent` two."""
         seats = self._arena.seats
         seats[0].board[:] = board
         self._arena.record.turn = to_move
         for seat in seats:
             seat.round = seat._seen = 0
+        mover = self._agents[to_move]
+        mover.my_last, mover.their_last = (NO_MOVE, NO_MOVE, *recent)[-2:]
         offer_moves(seats[to_move], seats[1 - to_move])
 
     def finish(self) -> None:

@@ -6,7 +6,7 @@ A board is size * size cells, row by row from a1 (0 empty, 1 first, 2 second), a
 
 from playchain.errors import InputError, suggest
 from playchain.games.board import FIRST, ONGOING, SECOND, Board, Rules, board_game
-from playchain.native import mix, shift_right
+from playchain.native import mix, shift_right, unchecked
 from playchain.settings import Global
 
 MIN_SIZE, MAX_SIZE = 2, 19
@@ -56,6 +56,7 @@ def outcome(board: Board, player: int, move: int) -> int:
     return player if _winner_when_filled(board, 1, 1 if player == SECOND else 0, 0, 0) == player else ONGOING
 
 
+@unchecked
 def playout(board: Board, player: int, seed: int) -> int:
     """Who wins random play. That is who wins the board filled at random, since no later stone undoes a win."""
     size = int(board[SIZE])
@@ -76,6 +77,7 @@ def _touches_two(board: Board, size: int, player: int, cell: int) -> bool:
     return own >= 2
 
 
+@unchecked
 def _winner_when_filled(board: Board, empty: int, firsts: int, deal: int, seed: int) -> int:
     """Follow the line between the colours from the top left corner until one of them reaches its far edge.
 

@@ -15,7 +15,7 @@ from playchain.workspace.workspace import Workspace
 
 def hex_plan(agent: str, overrides: Mapping[str, Any], workspace: Any = None, origin: str = ARGUMENT) -> Plan:
     """The agent against a copy of itself, so that it can take either side."""
-    simulation = {"game": "hex", "schedule": "duel", "agents": [{"agent": agent, "count": 2}]}
+    simulation = {"game": "hex", "schedule": "round_robin", "agents": [{"agent": agent, "count": 2}]}
     return make_plan(simulation, overrides, workspace=workspace, origin=origin)
 
 
@@ -58,9 +58,7 @@ class AgentPlayer:
         ):
             self.prepare(position.size, position.opening_rule)
         episode, side = self._episode, position.player
-        episode.set_up(position.board(), side)
-        me = episode.me(side)
-        me.my_last, me.their_last = (-1, -1, *position.recent)[-2:]
+        episode.set_up(position.board(), side, position.recent)
         thinkers = self._thinkers(side)
         for thinker in thinkers:
             thinker.stop, thinker.progress, thinker.report = stop or Event(), progress, None

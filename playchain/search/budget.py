@@ -44,6 +44,11 @@ class Report:
 Progress = Callable[[Report], None]
 
 
+def certain_win(move: int) -> Report:
+    """For a win that took no search to see."""
+    return Report(move=move, win_estimate=1.0, line=(move,), visits={move: 1}, proved=True)
+
+
 class Meter:
     """One search's account of its budget. Kernels run in slices of a few milliseconds, and ask this in between."""
 

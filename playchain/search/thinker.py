@@ -14,7 +14,7 @@ class Usage(NamedTuple):
 
 
 class Thinker:
-    """Holds an agent's engine from game to game. Whoever runs the agent may set `stop` and `progress`, and read `report`."""
+    """Holds an agent's engine. Whoever runs the agent may set `stop` and `progress`, and read `report`."""
 
     def __init__(self, game: Any) -> None:
         self.game = game

@@ -9,7 +9,7 @@ from playchain.errors import InputError
 from playchain.games.board import Board, Rules
 from playchain.games.native_rules import NativeRules
 from playchain.native import mix
-from playchain.search.budget import Budget, Meter, Progress, Report
+from playchain.search.budget import Budget, Meter, Progress, Report, certain_win
 from playchain.search.uct_tree import (
     FIRST_CHILD,
     HALF_POINTS,
@@ -63,8 +63,7 @@ class Uct:
         meter, tree, board = Meter(budget, stop), self._tree, np.array(board, np.int8)
         allowed, wins_at_once = self._safest_moves(board, player)
         if wins_at_once:
-            move = int(allowed[0])
-            return Report(move=move, win_estimate=1.0, line=(move,), visits={move: 1}, proved=True, memory=self.memory)
+            return certain_win(int(allowed[0]))
         self._seed = mix(self._seed + 1)
         tree.nodes[ROOT], tree.used[0] = 0, 1
         count = 1

@@ -88,14 +88,16 @@ def _select(tree: UctTree, node: int, exploration: float) -> int:
     # A maximum of whole numbers, each a value with its index below it, compiles to vector code.
     best = 0
     for index in range(len(mean)):
-        best = max(best, np.int32((mean[index] + weight * doubt[index]) * np.float32(1 << 22)) << 24 | index)
+        value = int(np.int32((mean[index] + weight * doubt[index]) * np.float32(1 << 22)))
+        best = max(best, value << 24 | index)
     return int(first + (best & 0xFFFFFF))
 
 
 def _expand(tree: UctTree, node: int, moves: NDArray[np.int64], trail: int) -> int:
-    """Add a child for an untried move, or return ROOT if there is no room. Families move house as they grow fourfold."""
+    """Add a child for an untried move, or return ROOT if there is no room."""
     nodes = tree.nodes
     tried = nodes[node, TRIED]
+    # At 0, 1, 4, 16... children, they move to a block four times as large.
     if tried & (tried - 1) == 0 and tried & 0x2AAAAAAA == 0:
         first, room = tree.used[0], min(max(4 * tried, 1), len(moves))
         if first + room > len(nodes):

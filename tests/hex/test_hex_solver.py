@@ -114,7 +114,7 @@ def test_brute_force_refutes_no_connection(size, empty):
 def test_each_edge_template_holds_and_needs_all_its_cells(name):
     size = 9
     stone, *free = [(size - 1 - line) * size + (at + line) // 2 for line, at in shape(TEMPLATES[name])]
-    column = [cell for cell in range(stone % size, stone + 1, size)]
+    column = range(stone % size, stone + 1, size)
     assert all(set(adjacent(size, cell)) & {stone, *free} for cell in free)
     plain = Solver(size, 16, templates=False)
 

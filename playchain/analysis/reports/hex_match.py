@@ -16,7 +16,7 @@ from playchain.tables import Table
 class HexMatchReport(BoardRoundRobinReport):
     @cached_property
     def ranking(self) -> Table:  # type: ignore[override]
-        ranking = BoardRoundRobinReport.ranking.func(self)
+        ranking = super().ranking
         simulations, seconds, peak = np.zeros((3, len(self.names)))
         for rows in self.results.batches("searches"):
             agents = rows["agent"].codes_in(self.names)

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from playchain.errors import InputError, suggest
 from playchain.games.hex_game import Position
-from playchain.search.budget import Meter, Progress, Report
+from playchain.search.budget import Meter, Progress, Report, certain_win
 from playchain.search.hex import negamax
 from playchain.search.hex.engine import Engine
 from playchain.search.hex.evaluation import CONNECTED, DECIDED, EVALUATIONS, WIN, new_evaluator
@@ -41,7 +41,7 @@ class AlphaBeta(Engine):
         moves = self._root_moves(position, only)
         report = Report(move=to_cell(self.size, moves[0]), win_estimate=0.5, line=(to_cell(self.size, moves[0]),))
         if state.frames[0, F_BEST] == WIN - CONNECTED and state.evaluator.interest[moves[0]] == WIN:
-            return replace(report, win_estimate=1.0, proved=True, visits={report.move: 1})
+            return certain_win(report.move)
         for depth in range(1, position.cells[: position.swap].count(0) + 1):
             self._deepen(position, moves, depth, meter)
             root = state.frames[0]
@@ -65,8 +65,7 @@ class AlphaBeta(Engine):
         """Evaluate the root, and list its moves in order of interest."""
         state = self._state
         state.grids[0] = new_grid(position)
-        if self.size > 11:
-            assign_bits(state.evaluator.links, state.grids[0])
+        assign_bits(state.evaluator.links, state.grids[0])
         # No entry can be as deep as the board is large, so the table does not answer for the evaluation.
         state.frames[0] = (self._hash(position), negamax.PLIES, -WIN, WIN, 0, 0, 0, UNOPENED, 0)
         advance(state, position.player, 0, 1)

@@ -7,7 +7,7 @@ UNREACHED = 999
 
 
 def stones_needed(grid: Grid, player: int, far: bool, distance: Points, queue: Points) -> int:
-    """Also fills `distance` with the stones needed to reach each point from the near (or far) edge, its own included."""
+    """Also fills `distance` with the stones needed to hold each point from the near (or far) edge."""
     size = board_size(grid)
     for point in range(POINTS):
         distance[point] = UNREACHED

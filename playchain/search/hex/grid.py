@@ -51,10 +51,6 @@ def owner(grid: Grid, point: int) -> int:
     return (int(grid[point]) >> 12) - 1
 
 
-def on_board(grid: Grid, point: int) -> bool:
-    return bool(1 <= point // WIDTH <= grid[0] and 1 <= point % WIDTH <= grid[0])
-
-
 def place(grid: Grid, point: int, player: int) -> None:
     stone = player + 1
     at = max(point, WIDTH + 1)  # Tells the compiler that no index below is negative.

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from playchain.native import popcount
-from playchain.search.hex.grid import POINTS, STONE, Grid, Ints, Points, on_board
+from playchain.search.hex.grid import POINTS, STONE, WIDTH, Grid, Ints, Points, board_size
 from playchain.search.hex.templates import placements
 
 BITS = 128
@@ -63,8 +63,10 @@ def new_links(grid: Grid, templates: bool = True) -> Links:
 
 def assign_bits(links: Links, grid: Grid) -> int:
     """Share the bits among the points that later positions may use. Returns a number that names this sharing."""
-    small = int(grid[0]) ** 2 <= BITS
-    points = np.array([p for p in range(POINTS) if on_board(grid, p) and (small or grid[p] < STONE)], np.int64)
+    size = board_size(grid)
+    cells = np.arange(size * size)
+    points = (cells // size + 1) * WIDTH + cells % size + 1
+    points = points[(grid[points] < STONE) | (size * size <= BITS)]
     ranks = np.arange(len(points)) % BITS
     links.bit[:] = 0
     links.bit[points, ranks // 64] = np.int64(1) << ranks % 64

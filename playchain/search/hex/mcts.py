@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from playchain.games.hex_game import Position
-from playchain.search.budget import Meter, Progress, Report
+from playchain.search.budget import Meter, Progress, Report, certain_win
 from playchain.search.hex.engine import Engine
 from playchain.search.hex.grid import WIDTH
 from playchain.search.hex.patterns import Patterns, shipped_patterns
@@ -15,11 +15,13 @@ from playchain.search.hex.simulation import Tuning
 from playchain.search.hex.solver import Solver
 from playchain.search.hex.tree import ROOT, WINS
 
-SLICE = 400
+# Simulations in a slice of a few milliseconds, times the cells of the board.
+SLICE = 48_000
 # Visits are counted in 32 bits.
 MOST_VISITS = 2**30
 # A lost game gets this many more simulations, without proofs, to find the move that asks the hardest question.
-RESISTING = 20_000
+RESISTING = 10_000
+CONFIDENT = 0.95
 NO_KNOWLEDGE = Knowledge(connections=False, templates=False, inferior=False, priors=False, playouts=False, solver=False)
 WITH_PRIORS = Tuning()
 WITHOUT_PRIORS = Tuning(prior_weight=0.0, rave_limit=1500.0, expand_after=4)
@@ -48,7 +50,7 @@ class Mcts(Engine):
         each = int((memory_mb - table_mb) * 2**20) // threads
         patterns = patterns or shipped_patterns()
         self._searchers = [Searcher(size, each, knowledge, tuning, patterns, seed + n) for n in range(threads)]
-        self._tuning = tuning
+        self._tuning, self._knowledge = tuning, knowledge
 
     @property
     def memory(self) -> int:
@@ -61,29 +63,33 @@ class Mcts(Engine):
             self._solver.forget()
 
     def _search(self, position: Position, only: list[int], meter: Meter, progress: Progress | None) -> Report:
-        winning = [searcher.start(position, only) for searcher in self._searchers][0]  # noqa: RUF015 (start all)
-        if winning is not None:
-            return Report(move=winning, win_estimate=1.0, line=(winning,), visits={winning: 1}, proved=True)
-        if self._solver and self.size > 11:
+        for searcher in self._searchers:
+            if (winning := searcher.start(position, only)) is not None:
+                return certain_win(winning)
+        if self._solver:
             self._solver.start_from(position)
         self._grow(position, meter, progress, solve=True)
         report = self._report()
-        if not (report.proved and report.win_estimate == 0 and meter.remains()):
-            return report
-        for searcher in self._searchers:
-            searcher.start(position, only, informed=False)
-        self._grow(position, meter, progress, solve=False, most=meter.spent + RESISTING)
-        return replace(self._report(), win_estimate=0.0, proved=True)
+        if report.win_estimate > CONFIDENT and not self._knowledge.connections:
+            # When playouts win after any move, they cannot tell which one gets on with it.
+            winning = self._searchers[0].start(position, only, proofs=True)
+            return report if winning is None else replace(certain_win(winning), visits=report.visits)
+        if report.proved and report.win_estimate == 0 and meter.remains():
+            for searcher in self._searchers:
+                searcher.start(position, only, proofs=False)
+            self._grow(position, meter, progress, solve=False, most=meter.spent + RESISTING)
+            return replace(self._report(), win_estimate=0.0, proved=True)
+        return report
 
     def _grow(
         self, position: Position, meter: Meter, progress: Progress | None, solve: bool, most: int = MOST_VISITS
     ) -> None:
         main, *helpers = self._searchers
         choices = main.tree.children[ROOT]
-        solving = 0.0
+        solving, count = 0.0, SLICE // max(self.size, 11) ** 2
         with ThreadPoolExecutor(max(len(helpers), 1)) as pool:
             while meter.remains() and meter.spent < most and not self._is_settled():
-                each, extra = divmod(meter.next_slice(SLICE * len(self._searchers)), len(self._searchers))
+                each, extra = divmod(meter.next_slice(count * len(self._searchers)), len(self._searchers))
                 others = [pool.submit(helper.run, each) for helper in helpers]
                 done = main.run(each + extra)
                 meter.spent += done + sum(other.result() for other in others)
@@ -129,8 +135,7 @@ class Mcts(Engine):
             rows, columns = np.divmod(tree.move[below], WIDTH)
             cells = (rows - 1) * self.size + columns - 1
             totals[0, cells] = 1
-            for row, values in enumerate((tree.visits, tree.wins, tree.proved, tree.prior), start=1):
-                totals[row, cells] += values[below]
+            totals[1:, cells] += tree.visits[below], tree.wins[below], tree.proved[below], tree.prior[below]
         return totals
 
     @staticmethod

@@ -53,7 +53,7 @@ def blank_weights() -> Weights:
 
 def save_weights(weights: Weights, path: Path) -> None:
     arrays = {name: array.astype(np.float16) for name, array in weights._asdict().items()}
-    np.savez_compressed(path, format=np.array(FORMAT), **arrays)  # type: ignore[arg-type]
+    np.savez_compressed(path, format=np.array(FORMAT), **arrays)
 
 
 def load_weights(path: Path = FILE) -> Weights:

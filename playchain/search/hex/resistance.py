@@ -16,7 +16,7 @@ MAX_WIRES = 8192
 
 
 class Circuit(NamedTuple):
-    index: Points  # Each node's row of the matrix, or -1.
+    row: Points  # Each node's row of the matrix, or -1.
     empty: Points
     ends: Points  # The two nodes of each wire.
     conductance: Floats
@@ -28,7 +28,7 @@ class Circuit(NamedTuple):
 
 def new_circuit() -> Circuit:
     return Circuit(
-        index=np.zeros(NODES, np.int16),
+        row=np.zeros(NODES, np.int16),
         empty=np.zeros(POINTS, np.int16),
         ends=np.zeros((MAX_WIRES, 2), np.int16),
         conductance=np.zeros(MAX_WIRES, np.float32),
@@ -60,9 +60,9 @@ def conductance(circuit: Circuit, links: Links, grid: Grid, virtual: bool) -> fl
 
 
 def _voltage(circuit: Circuit, node: int) -> float:
-    if circuit.index[node] < 0:
+    if circuit.row[node] < 0:
         return 1.0 if node == NEAR_EDGE else 0.0
-    return float(circuit.voltage[circuit.index[node]])
+    return float(circuit.voltage[circuit.row[node]])
 
 
 def _lay_wires(circuit: Circuit, links: Links, grid: Grid, virtual: bool) -> int:
@@ -93,13 +93,13 @@ def _add_wire(circuit: Circuit, wires: int, a: int, b: int, strength: float) -> 
 def _number_nodes(circuit: Circuit, wires: int) -> int:
     """Number nodes as the wires meet them, row by row of the board, which keeps the matrix near its diagonal."""
     for node in range(NODES):
-        circuit.index[node] = -1
+        circuit.row[node] = -1
     count = 0
     for wire in range(wires):
         for end in range(2):
             node = circuit.ends[wire, end]
-            if circuit.index[node] < 0 and not NEAR_EDGE <= node <= FAR_EDGE:
-                circuit.index[node] = count
+            if circuit.row[node] < 0 and not NEAR_EDGE <= node <= FAR_EDGE:
+                circuit.row[node] = count
                 count += 1
     return count
 
@@ -112,7 +112,7 @@ def _solve(circuit: Circuit, wires: int, count: int) -> None:
     for row in range(count):
         matrix[row * count + row], voltage[row], last[row] = LEAK, 0.0, row
     for wire in range(wires):
-        a, b = circuit.index[circuit.ends[wire, 0]], circuit.index[circuit.ends[wire, 1]]
+        a, b = circuit.row[circuit.ends[wire, 0]], circuit.row[circuit.ends[wire, 1]]
         strength = circuit.conductance[wire]
         matrix[a * count + a] += strength
         if b >= 0:

@@ -48,7 +48,9 @@ class Searcher:
         self.tree, self._spare = new_tree(nodes - kept), new_tree(kept)
         self._grid = new_grid(Position.of(size))
         analyst = new_analyst(self._grid, knowledge.connections, knowledge.inferior, knowledge.templates)
-        self._grower = new_grower(analyst, patterns, knowledge.priors, tuning.least_prior, tuning.flow_weight)
+        self._grower = self._active = new_grower(
+            analyst, patterns, knowledge.priors, tuning.least_prior, tuning.flow_weight
+        )
         self._walk = new_walk(seed)
         self._player = self._most_nodes = 0
         keep_subtree.compile(self.tree, self._spare, ROOT)
@@ -62,21 +64,22 @@ class Searcher:
     def restart(self, seed: int) -> None:
         self.position, self._walk = None, new_walk(seed)
 
-    def start(self, position: Position, only: list[int], *, informed: bool = True) -> int | None:
-        """Move the root to the position, keeping what is known below it. Returns a winning move if it sees one."""
-        top = self._find(position) if informed else None
+    def start(self, position: Position, only: list[int], proofs: bool | None = None) -> int | None:
+        """Move the root to the position, keeping what is known below it. Returns a winning move if it sees one.
+
+        Giving `proofs` starts a tree for this search alone, with or without connections and inferior cells.
+        """
+        top = self._find(position) if proofs is None else None
         if top is None:
             clear(self.tree)
         else:
             keep_subtree(self.tree, self._spare, top)
-        self.position = position if informed else None
+        self.position = position if proofs is None else None
         self._grid, self._player = new_grid(position), position.player
-        grower = self._grower
-        self._active = (
-            grower if informed else grower._replace(analyst=grower.analyst._replace(connections=False, inferior=False))
-        )
-        if self.size > 11:
-            start_from(grower.analyst, self._grid)
+        self._active = grower = self._grower
+        if proofs is not None:
+            self._active = grower._replace(analyst=grower.analyst._replace(connections=proofs, inferior=proofs))
+        start_from(grower.analyst, self._grid)
         line = self._walk.line
         line[:2] = [NO_POINT, NO_POINT, *(to_point(self.size, cell) for cell in position.recent)][-2:]
         points = np.array([to_point(self.size, cell) for cell in only], np.int16)

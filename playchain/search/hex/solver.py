@@ -111,7 +111,7 @@ class Solver:
         return solution
 
     def _sort_moves(self, position: Position, solution: Solution, meter: Meter) -> None:
-        """Settle each unknown move. One refutation settles all outside its proof, and a symmetric position has twins."""
+        """Settle each unknown move. One refutation settles all outside its proof, and symmetry settles twins."""
         last = position.swap - 1
         symmetric = position.cells[: last + 1] == position.cells[last::-1]
         size = self.size

@@ -62,7 +62,7 @@ class Recipe:
         return _rebuilt, (vars(self.entrant) | {"kind": (kind.chain, kind.use)}, self.game, self.root)
 
 
-class ChainPlayer(axelrod.Player):  # type: ignore[misc,name-defined]
+class ChainPlayer(axelrod.Player):  # type: ignore[name-defined]
     # Called stochastic so that Axelrod seeds it, and never answers for it from its cache of matches.
     classifier = {
         "memory_depth": math.inf,

@@ -111,17 +111,17 @@ def test_it_finds_what_a_new_strategy_reads(brute_force, name):
 def test_states_merge_without_a_declared_depth(name):
     mine = defecting_when(RULES[name])
     rivals = ("cooperator", "defector", "alternator", "cycler_ccd")
-    reached = max(playchain.match(rival, mine, rounds=40, engine="python").scores[0] for rival in rivals)
-    assert reached <= playchain.ceiling(mine, rounds=40) <= 200
+    reached = max(playchain.match(rival, mine, engine="python").scores[0] for rival in rivals)
+    assert reached <= playchain.ceiling(mine) <= 500
 
 
 def test_a_long_window_read_by_round_number_is_not_taken_for_an_opening():
     def window(ctx):
-        return range(max(ctx.round - 9, 0), ctx.round)
+        return range(max(ctx.round - 8, 0), ctx.round)
 
-    by_round = defecting_when(lambda me, ctx: sum(ctx.their_moves[place] for place in window(ctx)) > 8)
-    # Eight defections in every nine rounds go unpunished, and so does a ninth in the very last round.
-    assert playchain.ceiling(by_round, rounds=27) == 25 * 5 + 2 * 3
+    by_round = defecting_when(lambda me, ctx: sum(ctx.their_moves[place] for place in window(ctx)) == 8)
+    # Seven defections running go unpunished, and so does an eighth in the very last round.
+    assert playchain.ceiling(by_round) == 88 * 5 + 12 * 3
 
 
 def test_it_follows_a_chain_that_changes_and_an_array_field(brute_force):

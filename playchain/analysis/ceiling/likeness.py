@@ -1,7 +1,7 @@
 """The known strategy, if any, that a learner's best actions amount to."""
 
 from collections.abc import Hashable, Iterator
-from typing import Any
+from typing import cast
 
 import numpy as np
 
@@ -10,6 +10,7 @@ from playchain.analysis.ceiling.reads import Mind, NoCeiling, Past, Reads
 from playchain.chain.blueprint import Entrant, array_shapes
 from playchain.errors import InputError
 from playchain.games.matrix import MatrixGame
+from playchain.games.states import HistoryStates
 from playchain.learning.q_table import QTable
 from playchain.workspace.plan import Plan
 
@@ -41,7 +42,7 @@ class Policy:
     """A table's best actions, in the states met that have a full history."""
 
     def __init__(self, table: QTable, actions: int) -> None:
-        self.space: Any = table.space
+        self.space = cast(HistoryStates, table.space)
         self.width = len(self.space.actions)
         states = np.flatnonzero(table.met[: self.space.full])
         values = table.values[states, :actions]

@@ -119,7 +119,7 @@ class Opponent:
                 if not ctx.round:
                     return NO_MOVE
                 reads.note_recent(side, 1)
-                return ctx._past[side][-1]  # type: ignore[index]
+                return ctx._past.moves(side)[-1]
 
             return property(read)
 

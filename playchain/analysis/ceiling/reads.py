@@ -29,6 +29,9 @@ class Past(NamedTuple):
     score: float = 0.0
     their_score: float = 0.0
 
+    def moves(self, side: int) -> bytes:
+        return self.theirs if side == OTHER else self.mine
+
 
 class Reads:
     """It starts with nothing, and widens whenever a behavior reads what it does not cover."""
@@ -77,9 +80,9 @@ class Reads:
         key: tuple[Hashable, ...] = (mind.fields, mind.chain, own and past.mine[-own:], other and past.theirs[-other:])
         for side in (OWN, OTHER):
             if self.pinned[side]:
-                key += tuple(past[side][place : place + 1] for place in self.pinned[side])  # type: ignore[index]
+                key += tuple(past.moves(side)[place : place + 1] for place in self.pinned[side])
         for side in self.counted:
-            key += tuple(map(past[side].count, range(1, self.actions)))  # type: ignore[attr-defined]
+            key += tuple(map(past.moves(side).count, range(1, self.actions)))
         for name in self.flags:
             key += (mind.meant if name == "meant" else getattr(past, name),)
         return key

@@ -19,10 +19,12 @@ class WatchedMoves(NDArrayOperatorsMixin):
 
     ndim = 1
 
-    def __init__(self, reads: Reads, side: int, moves: bytes, places: range, recent: bool, through: Any = None) -> None:
-        """`recent` says that `places` move along with the match. `through` is a function already applied to each."""
+    def __init__(self, reads: Reads, side: int, moves: bytes, places: range, recent: bool) -> None:
+        """`recent` says that `places` move along with the match."""
         self._reads, self._side, self._moves = reads, side, moves
-        self._places, self._recent, self._through = places, recent, through
+        self._places, self._recent, self._whole = places, recent, not recent
+        self._through: Any = None
+        """What has been applied to each move, as in `moves == D`."""
 
     @property
     def size(self) -> int:
@@ -41,7 +43,9 @@ class WatchedMoves(NDArrayOperatorsMixin):
     def __getitem__(self, index: Any) -> Any:
         if isinstance(index, slice):
             recent = self._recent or (index.start or 0) < 0
-            return WatchedMoves(self._reads, self._side, self._moves, self._places[index], recent, self._through)
+            # An opening such as [:3] is the whole history only for a while, and is not worth counting for ever.
+            whole = self._whole and index == slice(None)
+            return self._with(_places=self._places[index], _recent=recent, _whole=whole)
         if not isinstance(index, int | np.integer):
             return self._in_order()[_seen(index)]
         place = self._places[index]
@@ -82,10 +86,15 @@ class WatchedMoves(NDArrayOperatorsMixin):
             before = self._through(moves) if self._through else moves
             return ufunc(*(before if item is self else item for item in inputs))
 
-        return WatchedMoves(self._reads, self._side, self._moves, self._places, self._recent, through)
+        return self._with(_through=through)
+
+    def _with(self, **changes: Any) -> "WatchedMoves":
+        changed = object.__new__(WatchedMoves)
+        vars(changed).update(vars(self), **changes)
+        return changed
 
     def _in_any_order(self) -> Any:
-        if self._recent or len(self._places) < len(self._moves):
+        if not self._whole:
             return self._in_order()
         self._reads.note_counts(self._side)
         return self._values()
@@ -116,7 +125,7 @@ def _seen(value: Any) -> Any:
 def _history(side: int) -> Callable[[Any], WatchedMoves]:
     def shown(ctx: "WatchedContext") -> WatchedMoves:
         places = range(max(ctx.round - ctx._depth, 0), ctx.round)
-        return WatchedMoves(ctx._reads, side, ctx._past[side], places, ctx._depth < UNLIMITED)  # type: ignore[arg-type]
+        return WatchedMoves(ctx._reads, side, ctx._past.moves(side), places, ctx._depth < UNLIMITED)
 
     return shown
 

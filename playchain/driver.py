@@ -21,6 +21,7 @@ SLICE_SECONDS = 0.1
 """Short enough for Ctrl-C, a progress bar and the dashboard to stay live."""
 MAX_EPISODES_IN_A_SLICE = 50_000
 _SLICE_GROWTH = 40
+_LONG_SLICE_SECONDS = 3600.0
 _LIVE_SETTINGS = ("noise", "episode_length", "end_probability", "threads", "repetitions")
 
 logger = logging.getLogger("playchain")
@@ -43,6 +44,10 @@ class Driver:
     @property
     def steps_left(self) -> int:
         return 0 if self.schedule.over else max(self.plan.steps - self.world.step, 0)
+
+    def take_long_slices(self) -> None:
+        """Where nobody is watching: only memory bounds a slice, from the first on."""
+        self.slice_seconds, self._steps_in_a_slice = _LONG_SLICE_SECONDS, self._room
 
     def restart(self, repetition: int) -> None:
         self.world.restart(repetition)
@@ -212,10 +217,13 @@ class Driver:
         self.world.step, self.finished = self.plan.steps, True
         return True
 
+    @property
+    def _room(self) -> int:
+        return max(MAX_EPISODES_IN_A_SLICE // max(self.schedule.episodes_per_step, 1), 1)
+
     def _adjust_slice(self, steps: int, began: float) -> None:
         affordable = int(steps * self.slice_seconds / max(time.perf_counter() - began, 1e-6))
-        room = MAX_EPISODES_IN_A_SLICE // max(self.schedule.episodes_per_step, 1)
-        self._steps_in_a_slice = max(min(affordable, room, max(steps * _SLICE_GROWTH, self._steps_in_a_slice)), 1)
+        self._steps_in_a_slice = max(min(affordable, self._room, max(steps * _SLICE_GROWTH, self._steps_in_a_slice)), 1)
 
     def _finish_if_done(self) -> None:
         if not self.finished and not self.steps_left:

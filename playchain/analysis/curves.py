@@ -1,6 +1,7 @@
 """Each agent's figures along a run, from a table of any length, in bounded memory."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from functools import cached_property
 from itertools import groupby, pairwise
 
 import numpy as np
@@ -27,30 +28,46 @@ class Curves:
         self.final_steps = -(-self.steps // FINAL_SHARE)
         self._points = -(-self.steps // self.width)
         self.x = np.minimum(np.arange(self._points) * self.width + (self.width - 1) / 2, self.steps - 1)
-        self.along = {name: RunningMean((len(agents), self._points)) for name in measures}
-        self.overall = {name: RunningMean(len(agents)) for name in measures}
-        self.final = {name: RunningMean(len(agents)) for name in measures}
-        self.totals = {name: np.zeros(len(agents)) for name in ("episodes", *measures)}
+        # All measures share one array, because a sweep pays for each call of NumPy once a run.
+        self._along = RunningMean((len(measures), len(agents), self._points))
+        self._ends = RunningMean((len(measures), 2, len(agents)))
+        self._totals = np.zeros((1 + len(measures), len(agents)))
+        self._waiting: np.ndarray | None = None
+        self.overall = {name: self._ends[index, 0] for index, name in enumerate(measures)}
+        self.final = {name: self._ends[index, 1] for index, name in enumerate(measures)}
+        self.totals = dict(zip(("episodes", *measures), self._totals, strict=True))
         for _, parts in groupby(by_repetition(batches), key=lambda part: int(part["repetition"][0])):
             self._add_repetition(parts)
 
+    @cached_property
+    def along(self) -> dict[str, RunningMean]:
+        self._add_waiting()
+        return {name: self._along[index] for index, name in enumerate(self._measures)}
+
     def _add_repetition(self, parts: Iterable[Table]) -> None:
-        shape = (len(self.agents), self._points, 2)
-        sums = {name: np.zeros(shape) for name in self.totals}
+        """Sums go by measure (the count first), by whether the step is among the final ones, by agent and by point."""
+        self._add_waiting()
+        sums = np.zeros((len(self._totals), 2, len(self.agents), self._points))
         for part in parts:
-            is_final = part["episode"] >= self.steps - self.final_steps
-            cells = (part["agent"].codes_in(self.agents) * self._points + part["episode"] // self.width) * 2 + is_final
-            for name, total in sums.items():
-                weights = None if name == "episodes" else self._measures[name](part)
-                total += np.bincount(cells, weights, minlength=total.size).reshape(shape)
-        counts = sums["episodes"]
-        for name, total in sums.items():
-            self.totals[name] += total.sum(axis=(1, 2))
+            episodes = part["episode"]
+            rows = (episodes >= self.steps - self.final_steps) * len(self.agents) + part["agent"].codes_in(self.agents)
+            cells = rows * self._points + (episodes if self.width == 1 else episodes // self.width)
+            weights = (None, *(measure(part) for measure in self._measures.values()))
+            for total, weight in zip(sums.reshape(len(sums), -1), weights, strict=True):
+                total += np.bincount(cells, weight, minlength=total.size)
+        ends = sums.sum(axis=3)
+        ends[:, 0] += ends[:, 1]
+        self._totals += ends[:, 0]
         with np.errstate(invalid="ignore"):
-            for name in self._measures:
-                self.along[name].add(sums[name].sum(axis=2) / counts.sum(axis=2))
-                self.overall[name].add(sums[name].sum(axis=(1, 2)) / counts.sum(axis=(1, 2)))
-                self.final[name].add(sums[name][:, :, 1].sum(axis=1) / counts[:, :, 1].sum(axis=1))
+            self._ends.add(ends[1:] / ends[0])
+        self._waiting = sums
+
+    def _add_waiting(self) -> None:
+        """The last repetition joins the curves only if they are asked for."""
+        if self._waiting is not None:
+            by_point, self._waiting = self._waiting.sum(axis=1), None
+            with np.errstate(invalid="ignore"):
+                self._along.add(by_point[1:] / by_point[0])
 
 
 def by_repetition(batches: Iterable[Table]) -> Iterator[Table]:

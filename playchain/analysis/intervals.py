@@ -38,6 +38,12 @@ class RunningMean:
     def __init__(self, shape: Any) -> None:
         self.count, self._mean, self._squares = np.zeros(shape), np.zeros(shape), np.zeros(shape)
 
+    def __getitem__(self, index: Any) -> "RunningMean":
+        """A view of some of its cells, which follows what is added to the whole."""
+        part = object.__new__(RunningMean)
+        part.count, part._mean, part._squares = self.count[index], self._mean[index], self._squares[index]
+        return part
+
     def add(self, sample: np.ndarray) -> None:
         present = ~np.isnan(sample)
         self.count += present

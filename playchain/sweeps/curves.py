@@ -8,7 +8,7 @@ from playchain.analysis.curves import Curves
 from playchain.analysis.results import Results
 from playchain.tables import Labels, Table
 
-MEASURES = ("share", "reward", "cooperation_rate")
+MEASURES = ("share", "reward", "mean_score", "cooperation_rate")
 _STEP_COLUMNS = ("episode", "generation", "step")
 
 

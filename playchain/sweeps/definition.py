@@ -80,7 +80,7 @@ def read_definition(
     workspace: Any = None,
     origin: str = ARGUMENT,
 ) -> Definition:
-    """`source` is a sweep or, if `keys` has `vary`, a simulation. `keys` replace the sweep's; `overrides` are globals."""
+    """`source` is a sweep or, if `keys` has `vary`, a simulation. `keys` replace its own; `overrides` are globals."""
     workspace = Workspace.at(workspace)
     keys = {key: value for key, value in (keys or {}).items() if value is not None}
     document = _document(source, keys, workspace, origin)
@@ -176,7 +176,7 @@ def _check_sampling(definition: Definition, document: Mapping[str, Any]) -> None
     elif not drawn and (spec.samples or spec.sampler != "random"):
         refuse(
             "samples" if spec.samples else "sampler",
-            "nothing is left to draw. Give a setting a distribution with no samples of its own, as in {uniform: [0, 1]}.",
+            "nothing is left to draw. That needs a distribution with no samples of its own, as in {uniform: [0, 1]}.",
         )
     if spec.combine == "zip" and len(set(counts.values())) > 1:
         lengths = ", ".join(f"{name} has {count:,}" for name, count in counts.items())

@@ -45,6 +45,8 @@ class SweepFolder:
         for key, kind in _REQUIRED.items():
             if not isinstance(info.get(key), kind):
                 raise InputError(f'{file}: "{key}" is missing or damaged.')
+        if not info["varied"] or not all(isinstance(values, list) for values in info["facts"].values()):
+            raise InputError(f"{file}: it is damaged.")
         return dict(info)
 
     def write_info(self, info: Mapping[str, Any]) -> None:
@@ -70,8 +72,13 @@ class SweepFolder:
         return max([self._through(SUMMARY), *self._parts(SUMMARY)])
 
     def drop_leftovers(self) -> None:
-        last = self.last_part()
-        unfinished = [path for number, path in self._parts(CURVES).items() if number > last]
+        """Curves whose summary was never written, or has been deleted, would come a second time."""
+        through, counted = self._through(SUMMARY), self._parts(SUMMARY)
+        unfinished = [
+            path for number, path in self._parts(CURVES).items() if number > through and number not in counted
+        ]
+        if not through:
+            unfinished += self.path.glob(f"{CURVES}.parquet")
         for path in (*unfinished, *self.path.rglob(".*.tmp")):
             path.unlink()
 

@@ -59,8 +59,9 @@ class Job:
 
 
 class Runner:
-    def __init__(self, job: Job, workspace: Workspace) -> None:
-        self.job, self.workspace = job, workspace
+    def __init__(self, job: Job, workspace: Workspace, *, watched: bool = False) -> None:
+        """`watched` says that Ctrl-C comes to this very process, so its slices must be short."""
+        self.job, self.workspace, self._watched = job, workspace, watched
         self._planner = Planner(workspace, job.simulation, job.fixed)
 
     def run(self, tasks: Sequence[Task]) -> Reply:
@@ -74,7 +75,7 @@ class Runner:
     def _outcome(self, settings: Mapping[str, Any], seed: int) -> Outcome:
         try:
             plan = self._planner.plan(settings)
-            results = _played(replace(plan, settings={**plan.settings, "seed": seed}), self.job.engine)
+            results = _played(replace(plan, settings={**plan.settings, "seed": seed}), self.job.engine, self._watched)
             metrics = {name: float(value) for name, value in results.metrics.items()}
             return Outcome(metrics, curves=curves_of(results) if self.job.curves else None)
         except (Exception, SystemExit) as error:
@@ -88,9 +89,11 @@ class Runner:
         return text.replace(f"{ORIGIN}: ", "")[:MAX_ERROR_LENGTH].encode(errors="replace").decode()
 
 
-def _played(plan: Plan, engine: str) -> Results:
-    """Each table is drained whole: slices follow the clock, and sums over them would differ in the last digit."""
+def _played(plan: Plan, engine: str, watched: bool) -> Results:
+    """Each table is drained whole, so that the last digit of a sum does not depend on how the run was sliced."""
     with closing(Driver(plan, engine)) as driver:
+        if not watched:
+            driver.take_long_slices()
         q_tables = {}
         for _ in driver.slices():
             if driver.finished and driver.world.repetition == 0:

@@ -34,7 +34,7 @@ class ThisProcess:
     """For a debugger, and for behaviors that cannot be sent anywhere."""
 
     def begin(self, sweep: Sweep, engine: str) -> None:
-        self._runner = Runner(job_of(sweep, engine), sweep.definition.workspace)
+        self._runner = Runner(job_of(sweep, engine), sweep.definition.workspace, watched=True)
 
     def width(self) -> int:
         return 0

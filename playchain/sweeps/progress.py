@@ -27,6 +27,8 @@ class _Pace:
         self._first = done if self._first is None else self._first
         if self._since is None and done > self._first:
             self._since = time.monotonic(), done
+        if self._since is None and done < total:
+            text += " (a first start also compiles)"
         if self._since and self._since[1] < done < total:
             seconds_each = (time.monotonic() - self._since[0]) / (done - self._since[1])
             text += f", {duration(seconds_each * (total - done))} left"

@@ -1,7 +1,7 @@
 """What a sweep gives back. It reads the folder's tables, and runs none of its code."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -162,14 +162,20 @@ class SweepResults:
             path for name in names for path in save_figure(self.plot(name), (folder or self.folder) / name, formats)
         ]
 
+    def tables(self) -> dict[str, Callable[[], Iterable[pd.DataFrame]]]:
+        """Each in pieces, because the curves may not fit in memory."""
+        curves = {"curves": lambda: (batch.to_pandas() for batch in self._store.curve_batches())}
+        return {
+            "summary": lambda: [self.summary],
+            "best": lambda: [self.best],
+            **(curves if self.curve_subject else {}),
+        }
+
     def write_csv(self, folder: Path | None = None) -> list[Path]:
-        tables = {"summary": [self.summary], "best": [self.best]}
-        curves = (batch.to_pandas() for batch in self._store.curve_batches())
-        paths = []
-        for name, frames in (tables | ({"curves": curves} if self.curve_subject else {})).items():
-            paths.append((folder or self.folder) / f"{name}.csv")
-            write_csv(frames, paths[-1])
-        return paths
+        tables = {(folder or self.folder) / f"{name}.csv": pieces for name, pieces in self.tables().items()}
+        for path, pieces in tables.items():
+            write_csv(pieces(), path)
+        return list(tables)
 
     def as_json(self) -> dict[str, Any]:
         return {

@@ -93,15 +93,15 @@ def _earlier_sweep(folder: "SweepFolder", *, resume: bool, overwrite: bool) -> d
         return None
     if not (resume or overwrite):
         raise InputError(f"{where}: it already holds a sweep. Choose another folder, or add --resume or --overwrite.")
-    return folder.read_info()
+    return folder.read_info() if resume else {}
 
 
 def _prepared(folder: "SweepFolder", sweep: Sweep, earlier: Mapping[str, Any] | None, *, resume: bool) -> "Rows":
     from playchain.sweeps.rows import Rows
 
     rows = Rows(folder, sweep)
-    # A sweep that has no row yet binds the next to nothing.
-    if earlier and not (resume and folder.last_part()):
+    # With no row yet, there is nothing that the new rows must agree with.
+    if earlier is not None and not (resume and folder.last_part()):
         folder.clear()
     elif earlier:
         if difference := sweep.facts.difference(earlier["facts"]):

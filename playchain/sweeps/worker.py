@@ -34,6 +34,7 @@ class Worker:
 
     def __init__(self, cwd: Path | None = None) -> None:
         self._cwd, self._closed, self._lock = cwd, False, threading.Lock()
+        self._has_job = False
         self._start()
 
     def run(
@@ -49,7 +50,7 @@ class Worker:
             except WorkerLost as lost:
                 if (failed_starts := failed_starts + 1) >= MAX_FAILED_STARTS:
                     raise PlaychainError(f"a worker could not begin: {lost}") from None
-        return self._ask(tasks)  # type: ignore[no-any-return]
+        return self._ask(tasks)
 
     def close(self) -> None:
         with self._lock:
@@ -58,7 +59,6 @@ class Worker:
 
     def _start(self) -> None:
         search_path = os.pathsep.join(os.path.abspath(entry) for entry in sys.path)  # noqa: PTH100
-        self._has_job = False
         # In a group of its own, so that Ctrl-C reaches the parent alone.
         self._process = subprocess.Popen(
             [sys.executable, "-P", "-m", __name__],
@@ -88,7 +88,7 @@ class Worker:
             return pickle.load(process.stdout)
         except (EOFError, OSError, ValueError, pickle.UnpicklingError):
             with self._lock:
-                status = self._stop()
+                status, self._has_job = self._stop(), False
                 if not self._closed:
                     self._start()
             how = f"signal {-status}" if status < 0 else f"exit status {status}"

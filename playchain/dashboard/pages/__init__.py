@@ -23,4 +23,5 @@ PAGES = [
     Listing("analysis", "Analysis", "chart-line", "analysis:Analysis"),
     Listing("population", "Population", "account-group", "population:Population"),
     Listing("play", "Play", "handshake", "play:Play"),
+    Listing("results", "Results", "folder-open", "results:Results"),
 ]

@@ -22,6 +22,7 @@ _SLIDERS: dict[str, dict[str, float]] = {
     "grid_width": {"min": 2, "max": 300},
     "grid_height": {"min": 2, "max": 300},
     "selection_strength": {"max": 1},
+    **{name: {"min": 0, "max": 10, "step": 0.05} for name in ("reward", "sucker", "temptation", "punishment")},
     "noise": {"max": 0.5, "power": 2},
 }
 

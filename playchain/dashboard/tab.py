@@ -44,6 +44,7 @@ class Tab:
         self._files, self._send = WatchedWorkspace(root), send
         self._inbox: SimpleQueue[tuple[int, str, Mapping[str, Any]] | None] = SimpleQueue()
         self._path, self._view, self._busy, self._message = "", "null", "", ("", "")
+        self._cannot_open = ""
         self._answered = self._downloads = self._frames = 0
         self._stale, self._drawn = False, True
         self._sent_at = self._look_at = 0.0
@@ -73,7 +74,7 @@ class Tab:
 
     def look_at_files(self) -> None:
         """Follow an edit now, rather than within LOOK_SECONDS."""
-        self._follow_files()
+        self._follow_files(patient=False)
 
     def receive(self, number: int, name: str, arguments: Mapping[str, Any]) -> None:
         """Take an action from the browser. Any thread may call this."""
@@ -160,11 +161,15 @@ class Tab:
 
     def _go(self, path: str) -> None:
         listing = next((listing for listing in PAGES if listing.path == path), PAGES[0])
-        self._path, self._view = listing.path, "null"
-        if listing.path not in self.pages:
-            self._send_frame()
-            self.pages[listing.path] = listing.load()(self)
-        self.pages[listing.path].opened()
+        self._path, self._view, self._cannot_open = listing.path, "null", ""
+        try:
+            if listing.path not in self.pages:
+                self._send_frame()
+                self.pages[listing.path] = listing.load()(self)
+        except InputError as error:
+            self._cannot_open = str(error)
+        else:
+            self.pages[listing.path].opened()
 
     def _advance_job(self) -> None:
         page = self.pages[self._path]
@@ -176,9 +181,9 @@ class Tab:
         if page.job is job:
             page.job = None
 
-    def _follow_files(self) -> None:
+    def _follow_files(self, *, patient: bool = True) -> None:
         with self._reporting():
-            if self._files.refresh() and self._path:
+            if self._files.refresh(patient=patient) and self._path:
                 self._message, self._stale = ("", ""), True
                 for page in () if self._files.problem else self.pages.values():
                     try:
@@ -197,7 +202,7 @@ class Tab:
     def _publish(self) -> None:
         if page := self.pages.get(self._path):
             with self._reporting():
-                self._view = json.dumps(page.view(), default=plain, separators=(",", ":"))
+                self._view = json.dumps(page.view(), default=plain, allow_nan=False, separators=(",", ":"))
         self._busy, self._stale = "", False
         self._send_frame()
 
@@ -209,7 +214,7 @@ class Tab:
             "answered": self._answered,
             "path": self._path,
             "busy": self._busy,
-            "problem": self._files.problem,
+            "problem": self._files.problem or self._cannot_open,
             "message": {"text": text, "kind": kind} if text and text != self._files.problem else None,
         }
         self._sent_at, self._drawn = time.monotonic(), False

@@ -1,5 +1,6 @@
 """A workspace that follows the edits to its files."""
 
+import time
 from contextlib import suppress
 from pathlib import Path
 
@@ -8,6 +9,8 @@ from playchain.workspace.layers import Layers
 from playchain.workspace.workspace import Workspace
 
 _PATTERNS = ("globals.y*ml", "*.py", "agents/*", "behaviors/*.py", "games/*.*", "schedules/*.py", "simulations/*")
+# Some editors empty a file before they write it, and an empty globals.yaml is a valid one.
+_SAVING_NANOSECONDS = 100_000_000
 
 
 class WatchedWorkspace:
@@ -25,10 +28,11 @@ class WatchedWorkspace:
             raise InputError(self.problem)
         return self._good
 
-    def refresh(self) -> bool:
-        """Look at the files. True if they have changed."""
+    def refresh(self, *, patient: bool) -> bool:
+        """Look at the files. True if they have changed. If `patient`, one that is still being saved is left for now."""
         stamps = self._stamps()
-        if stamps == self._seen:
+        fresh = any(abs(time.time_ns() - modified) < _SAVING_NANOSECONDS for modified, *_ in stamps.values())
+        if stamps == self._seen or (fresh and patient and self._seen is not None):
             return False
         self._seen = stamps
         try:

@@ -11,7 +11,7 @@ import time
 from pathlib import Path
 from urllib.request import ProxyHandler, build_opener
 
-PATIENCE = 90
+PATIENCE = int(os.environ.get("PLAYCHAIN_TEST_PATIENCE", 90))
 """Seconds. A cold compiler on a loaded machine is slow."""
 LAPTOP, TABLET = {"width": 1280, "height": 800}, {"width": 768, "height": 1024}
 _FLAGS = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
@@ -54,7 +54,7 @@ def until(condition, seconds=PATIENCE):
     deadline = time.monotonic() + seconds
     while not (found := condition()):
         assert time.monotonic() < deadline, "it never came true"
-        time.sleep(0.05)
+        time.sleep(0.01)
     return found
 
 

@@ -1,8 +1,12 @@
 import os
 import shutil
+import threading
 
 import pytest
-from dashboard.browsing import LAPTOP, PATIENCE, Server, Tab, find_chromium, launch
+
+from dashboard.browsing import LAPTOP, PATIENCE, Server, Tab, find_chromium, launch, until
+from dashboard.unseen import UnseenTab
+from playchain.dashboard.tab import THREAD_NAME
 
 
 def missing(reason):
@@ -69,3 +73,18 @@ def open_tab(context, server, workspace):
         tab.close()
     assert faults == []
     assert "Traceback" not in server.output[printed:], server.output[printed:]
+
+
+@pytest.fixture
+def unseen():
+    """Open a page with no browser, on the test's own folder."""
+    tabs = []
+
+    def unseen(*path, **options):
+        tabs.append(UnseenTab(*path, **options))
+        return tabs[-1]
+
+    yield unseen
+    for tab in tabs:
+        tab.tab.close()
+    until(lambda: all(thread.name != THREAD_NAME for thread in threading.enumerate()))

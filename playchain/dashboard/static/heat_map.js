@@ -2,7 +2,7 @@
 
 // Points along viridis, whose lightness rises steadily, so that it reads the same with any colour blindness.
 const SCALE = [[68, 1, 84], [59, 82, 139], [33, 145, 140], [94, 201, 98], [253, 231, 37]];
-const LONGEST_LABEL = 26;
+const LONGEST_LABEL = 32;
 const LETTER_WIDTH = 0.52;
 const SMALLEST_WITH_A_NUMBER = 26;
 const ARROWS = { ArrowUp: [-1, 0], ArrowDown: [1, 0], ArrowLeft: [0, -1], ArrowRight: [0, 1] };
@@ -55,10 +55,10 @@ playchain.component("pc-heat-map", {
       const room = (labels) => font * LETTER_WIDTH * Math.max(...labels.map((label) => this.cut(label).length));
       const left = room(rows) + 30;
       const across = Math.min((this.width - left - 2) / columns.length, 96);
-      const slanted = room(columns) > across - 4;
-      const below = (slanted ? 0.72 * room(columns) : 8) + 32;
+      const turn = room(columns) <= across - 4 ? 0 : across > 1.6 * font ? 45 : 90;
+      const below = { 0: 8, 45: 0.68 * room(columns), 90: room(columns) }[turn] + (turn ? 26 : 32);
       const [right, bottom] = [across * columns.length, down * rows.length];
-      return { down, across, font, left: Math.max(left, slanted ? below - 30 : 0), slanted, right, bottom, height: bottom + below + 2 };
+      return { down, across, font, left: Math.max(left, turn === 45 ? below - 26 : 0), turn, right, bottom, height: bottom + below + 2 };
     },
     cells() {
       const [low, high] = this.span;

@@ -104,7 +104,9 @@ def table(q_table: QTable) -> dict[str, Any]:
 
 def _axis_end(run: Run) -> int:
     """The whole run, unless that is so long that its start would be lost."""
-    return max(min(run.driver.plan.steps, _SHORTEST_AXIS * 2 ** (run.episodes // _SHORTEST_AXIS).bit_length()), run.episodes)
+    return max(
+        min(run.driver.plan.steps, _SHORTEST_AXIS * 2 ** (run.episodes // _SHORTEST_AXIS).bit_length()), run.episodes
+    )
 
 
 def _reachable(run: Run) -> tuple[float, float]:

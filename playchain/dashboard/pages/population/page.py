@@ -209,7 +209,12 @@ class Population(Page):
 
     def _competing(self, section: Section) -> Job:
         """The last results stay until there are new ones."""
-        tournament = Tournament(section.setup.settings.plan)
+        plan = section.setup.settings.plan
+        for entrant in plan.entrants:  # one at a time, so that Stop works while they compile
+            if not entrant.kind.resources:
+                entrant.kind.compile(entrant.name)
+            yield None
+        tournament = Tournament(plan)
         with closing(tournament.driver):
             for _ in tournament.playing():
                 self._share_done = tournament.driver.share_done

@@ -4,10 +4,10 @@ schedule: duel
 agents: [q_learner]
 globals:
   side: alternate
-  episodes: 1000000
+  episodes: 500000
   # A random opponent often misses its win, so a risk can pay. A dear loss makes every risk a bad bargain,
   loss_reward: -20
   # long exploration finds each risk, and a falling learning rate keeps a run of luck from hiding one.
-  epsilon_decay: 0.000002
-  learning_rate: 0.2
-  learning_rate_decay: 0.000003
+  epsilon_decay: 0.000003
+  learning_rate: 0.25
+  learning_rate_decay: 0.000005

@@ -3,7 +3,6 @@
 from playchain.games.board import DRAW, ONGOING, Board, Rules, board_game
 
 LINES = ((0, 1, 2), (3, 4, 5), (6, 7, 8), (0, 3, 6), (1, 4, 7), (2, 5, 8), (0, 4, 8), (2, 4, 6))
-_LINE_BITS = tuple(sum(1 << cell for cell in line) for line in LINES)
 
 
 def legal(board: Board, player: int, cell: int) -> bool:
@@ -15,13 +14,12 @@ def apply(board: Board, player: int, cell: int) -> None:
 
 
 def outcome(board: Board, player: int, cell: int) -> int:
-    mine = empty = 0
+    # The marks 1 and 2 share no bit, so only three of a kind leave one. That takes no branch to mispredict.
+    won = empty = 0
+    for first, second, third in LINES:
+        won |= board[first] & board[second] & board[third]
     for place in range(9):
-        mine |= int(board[place] == player + 1) << place
-        empty |= int(board[place] == 0)
-    won = False
-    for line in _LINE_BITS:
-        won |= mine & line == line
+        empty |= board[place] == 0
     return player if won else ONGOING if empty else DRAW
 
 

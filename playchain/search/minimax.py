@@ -14,10 +14,10 @@ from playchain.games.native_rules import NEVER_ENDS, NO_MOVES, NativeRules
 from playchain.native import kernel, mix, wrapping_add
 
 WIN = 10
-MAX_POSITIONS = 20_000_000
+MAX_POSITIONS = 5_000_000
 TOO_LARGE = (
     "this game is too large for minimax to search so far: one move took more than minimax_positions positions. "
-    "Set minimax_depth to the number of moves to look ahead, such as 4, or lower it"
+    "Limit the moves that it looks ahead, as with --set minimax_depth=4, or raise minimax_positions"
 )
 
 _BEYOND = 1 << 40

@@ -45,3 +45,12 @@ def test_a_run_says_why_it_has_no_proof():
     large = playchain.run({"game": "hex", "agents": ["random", "random"]}, episodes=3, size=5)
     assert "too many to walk" in large.summary()
     assert large.plot().axes
+
+
+def test_a_failure_that_only_the_proof_meets_does_not_cost_the_run():
+    @playchain.behavior
+    def fragile(me, ctx):
+        me.move = 8 if ctx.board.tolist() == [0] * 8 + [1] else ctx.legal[0]
+
+    results = playchain.run("tictactoe_q", agents=[fragile, "minimax"], episodes=1, engine="python", minimax_depth=1)
+    assert re.search(r"No proof: .*8 is not a legal move", results.summary())

@@ -7,10 +7,12 @@ import numpy as np
 
 from playchain.analysis.curves import Measure
 from playchain.analysis.proof import NotProvable, best_chances, percent, prove_entrant
+from playchain.analysis.proof.tree import tree_of
 from playchain.analysis.reports.episodes import EpisodesReport
 from playchain.analysis.reports.report import Plots, TextTable, counted
 from playchain.chain.blueprint import Entrant
 from playchain.episodes.rows import RESULTS
+from playchain.errors import InputError
 from playchain.games.board import BoardGame
 from playchain.learning.q_table import COUNTERS, MET, VALUES, QTable
 from playchain.workspace.plan import Plan
@@ -101,11 +103,13 @@ class BoardDuelReport(EpisodesReport):
         self, found: dict[str, Any], plan: Plan, entrant: Entrant, table: QTable | None, sides: list[int], **facts: Any
     ) -> None:
         try:
+            if isinstance(plan.game, BoardGame):  # a game that is too large is the reason to give first
+                tree_of(plan.game.rules, MAX_POSITIONS_IN_A_RUN)
             entrant = _as_it_ended(entrant, table)
             for side in sides:
                 proof = prove_entrant(entrant, plan.game, side, limit=MAX_POSITIONS_IN_A_RUN)
                 found["proofs"].append(proof.as_json() | facts)
-        except NotProvable as refusal:
+        except InputError as refusal:  # also a failure in a position that the run never met
             found["not_proved"] = list(dict.fromkeys((*found["not_proved"], str(refusal))))
 
     def _statistics(self) -> TextTable:

@@ -1,5 +1,6 @@
 """The place where episodes are played, one at a time: two seats, their buffers and a game's loop."""
 
+import ctypes
 import math
 import time
 from collections.abc import Iterator, Sequence
@@ -20,7 +21,7 @@ from playchain.games.board import REWARDS, BoardGame
 from playchain.games.game import Game
 from playchain.games.matrix import MAX_ROUNDS, MatrixGame
 from playchain.games.native_rules import NativeRules
-from playchain.native import Callback, Kernel, PlainArray
+from playchain.native import Callback, Kernel, Layout, PlainArray
 
 FAMILIES = {MatrixGame.family: MATRIX, BoardGame.family: BOARD}
 _PLAYERS = {
@@ -29,6 +30,7 @@ _PLAYERS = {
 _CLOCK = Callback(time.perf_counter_ns, ())
 # The smallest number that a stream draws is 2 ** -53, so no drawn length is longer than this many times the mean.
 _LONGEST_IN_MEANS = 53 * math.log(2)
+_CACHE_LINES = 128
 
 
 class Arena:
@@ -37,8 +39,9 @@ class Arena:
     def __init__(self, game: Game, population: Population, *, compiled: bool, rules: NativeRules | None = None) -> None:
         self.game, self.population, self.compiled, self.rules = game, population, compiled, rules
         self.family = FAMILIES[game.family]
-        self.seats: tuple[Any, Any] = SEAT.new(side=0), SEAT.new(side=1)
-        self.record: Any = ARENA.new(
+        self.seats: tuple[Any, Any] = _apart(SEAT, side=0), _apart(SEAT, side=1)
+        self.record: Any = _apart(
+            ARENA,
             first_seat=self.seats[0]._address,
             second_seat=self.seats[1]._address,
             symmetric=game.symmetric,
@@ -135,6 +138,13 @@ class Arena:
         for seat in self.seats:
             seat._put("board", board)
             seat._rules = rules.handle._address
+
+
+def _apart(layout: Layout, **values: Any) -> Any:
+    """A record of numbers with room after it. Threads that write to one cache line would take turns."""
+    record = layout.new(**values)
+    ctypes.resize(record, layout.size + _CACHE_LINES)
+    return record
 
 
 def _plain(value: Any) -> Any:

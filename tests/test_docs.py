@@ -2,6 +2,7 @@
 
 import os
 import re
+import runpy
 import shlex
 import subprocess
 import sys
@@ -49,3 +50,8 @@ def run_line(line, cli):
 def test_links_lead_somewhere(page):
     targets = re.findall(r"\]\((?!https?:|#)([^)#]+)", BLOCK.sub("", page.read_text(encoding="utf-8")))
     assert [target for target in targets if not (page.parent / target).exists()] == []
+
+
+def test_the_globals_page_is_up_to_date():
+    script = runpy.run_path(str(ROOT / "scripts" / "write_globals_page.py"))
+    assert script["PAGE"].read_text(encoding="utf-8") == script["page"](), "run scripts/write_globals_page.py"

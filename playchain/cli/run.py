@@ -58,6 +58,9 @@ def tournament(
     agents: Annotated[
         list[str] | None, typer.Argument(help="The entrants. By default those of ipd_tournament.")
     ] = None,
+    others: Annotated[
+        str | None, typer.Option("--with", metavar="SIMULATION", help="Also enter that simulation's agents.")
+    ] = None,
     game: options.Game = "ipd",
     rounds: options.Rounds = None,
     repetitions: Annotated[int | None, typer.Option(help="Two or more give confidence intervals.")] = None,
@@ -80,9 +83,10 @@ def tournament(
         given = options.overrides(
             assignments, seed=seed, rounds=rounds, repetitions=repetitions, noise=noise, self_play=self_play
         )
-        if not agents and game != "ipd":
+        entrants = [*(agents or ()), *([{"agents_of": others}] if others else [])]
+        if not entrants and game != "ipd":
             raise InputError(f"name the entrants for {game}. `playchain list agents` shows them.")
-        simulation = {"game": game, "schedule": "round_robin", "agents": agents} if agents else "ipd_tournament"
+        simulation = {"game": game, "schedule": "round_robin", "agents": entrants} if entrants else "ipd_tournament"
         plan = plan_for(simulation, with_rounds(given), workspace, options.ORIGIN)
         _run_and_show(plan, out, engine, as_json, resume=False, overwrite=overwrite)
 

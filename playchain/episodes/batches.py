@@ -66,9 +66,8 @@ def collect(first_seat: Any, second_seat: Any, played: Played, index: int) -> No
 
 
 def _count_with_numpy(firsts: np.ndarray, seconds: np.ndarray, rounds: int, first_move: int, second_move: int) -> int:
-    return int(
-        np.count_nonzero((np.asarray(firsts)[:rounds] == first_move) & (np.asarray(seconds)[:rounds] == second_move))
-    )
+    firsts, seconds = np.asarray(firsts)[:rounds], np.asarray(seconds)[:rounds]
+    return int(np.count_nonzero((firsts == first_move) & (seconds == second_move)))
 
 
 @quicker_in_python(_count_with_numpy)

@@ -1,5 +1,6 @@
 """What an unfinished run has done. Whenever the process dies, the last checkpoint is whole and agrees with its rows."""
 
+import json
 import shutil
 import zipfile
 import zlib
@@ -22,6 +23,7 @@ class Checkpoints:
 
     def __init__(self, folder: Path) -> None:
         self.folder, self.parts = folder, 0
+        self._checksums: dict[str, int] = {}
         self._state_file = folder / "state.npz"
 
     def save(self, state: Mapping[str, np.ndarray], tables: Mapping[str, Table]) -> None:
@@ -36,7 +38,9 @@ class Checkpoints:
                 pa.ipc.new_file(file, rows.schema, options=_COMPRESSED) as writer,
             ):
                 writer.write_table(rows)
+            self._checksums[f"{part.name}/{name}.arrow"] = zlib.crc32((part / f"{name}.arrow").read_bytes())
         arrays = {**state, "format": np.array(FORMAT), "parts": np.array(self.parts + 1)}
+        arrays["checksums"] = np.frombuffer(json.dumps(self._checksums).encode(), dtype=np.uint8)
         with replacing(self._state_file) as scratch, scratch.open("wb") as file:
             np.savez(file, **arrays)  # type: ignore[arg-type,unused-ignore]
         self.parts += 1
@@ -46,42 +50,31 @@ class Checkpoints:
         if not self._state_file.exists():
             return None
         try:
+            with zipfile.ZipFile(self._state_file) as zipped:
+                if zipped.testzip():  # NumPy would stop reading before it reached the checksum
+                    raise self.damaged()
             with self._state_file.open("rb") as file, np.lib.npyio.NpzFile(file, allow_pickle=False) as archive:
                 state = {name: np.asarray(archive[name]) for name in archive.files}
             check_format(int(state.pop("format")), FORMAT, short_path(self._state_file))
             self.parts = int(state.pop("parts"))
+            self._checksums = dict(json.loads(state.pop("checksums").tobytes()))
+            whole = all(zlib.crc32((self.folder / name).read_bytes()) == sum_ for name, sum_ in self._checksums.items())
         except InputError:
             raise
-        except (
-            OSError,
-            ValueError,
-            KeyError,
-            TypeError,
-            EOFError,
-            RuntimeError,
-            MemoryError,
-            zipfile.BadZipFile,
-            zlib.error,
-        ):
+        except Exception:  # the readers of zip, NumPy and JSON each fail in many ways
             raise self.damaged() from None
-        if not all(folder.is_dir() for folder in self._part_folders()):
+        if not whole:
             raise self.damaged()
         return state
 
     def table_names(self) -> list[str]:
-        return list(
-            dict.fromkeys(file.stem for folder in self._part_folders() for file in sorted(folder.glob("*.arrow")))
-        )
+        return list(dict.fromkeys(Path(name).stem for name in self._checksums))
 
-    def read(self, name: str) -> Iterator[pa.Table]:
-        for path in (folder / f"{name}.arrow" for folder in self._part_folders()):
-            if path.exists():
-                try:
-                    with path.open("rb") as file:
-                        rows = pa.ipc.open_file(file).read_all()
-                    rows.validate(full=True)
-                except (pa.ArrowException, OSError, ValueError):
-                    raise self.damaged() from None
+    def read(self, table: str) -> Iterator[pa.Table]:
+        for name in self._checksums:
+            if Path(name).stem == table:
+                with (self.folder / name).open("rb") as file:
+                    rows = pa.ipc.open_file(file).read_all()
                 yield rows
 
     def discard(self) -> None:
@@ -91,6 +84,3 @@ class Checkpoints:
         return InputError(
             f"{short_path(self.folder)}: the checkpoint is damaged. Delete this folder and resume to start afresh."
         )
-
-    def _part_folders(self) -> Iterator[Path]:
-        return (self.folder / f"part-{number:06}" for number in range(self.parts))

@@ -85,7 +85,7 @@ def run_record(plan: Plan) -> tuple[dict[str, Any], dict[str, str | bytes]]:
     declarations = [plan.declared, *(entrant.kind.globals for entrant in plan.entrants)]
     for declared, part in zip(declarations, (info["simulation"], *info["simulation"]["agents"]), strict=True):
         for name, value in part.get("globals", {}).items():
-            if declared[name].file and value:
+            if name in declared and declared[name].file and value:
                 content = Path(value).read_bytes() if Path(value).is_file() else b""
                 part["globals"][name] = f"inputs/{hashlib.sha256(content).hexdigest()[:12]}{Path(value).suffix}"
                 files[part["globals"][name]] = content
@@ -119,7 +119,7 @@ class Recorder:
         self._write_info(copied=True)
 
     def resume(self) -> None:
-        self.info = run_folder.read_run_file(self.folder)
+        self.info = run_folder.read_run_file(self.folder) | run_record(self.driver.plan)[0]
         for leftover in self.folder.rglob(".*.tmp"):
             leftover.unlink()
         if state := self._checkpoints.load():

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -16,6 +17,7 @@ from playchain.files import MEGABYTE, check_format, parse_json, read_text, short
 from playchain.learning.files import load_table
 from playchain.learning.q_table import QTable, space_of
 from playchain.storage.csv_export import write_csv
+from playchain.storage.run_file import check_run_file
 from playchain.tables import Table, from_arrow, to_frame
 from playchain.workspace.plan import Plan, make_plan
 
@@ -25,7 +27,6 @@ RUNNING, INTERRUPTED, COMPLETE = "running", "interrupted", "complete"
 IMAGE_FORMATS = ("png", "svg", "pdf")
 MAX_RUN_FILE_BYTES = 50 * MEGABYTE
 _ROWS_IN_A_BATCH = 200_000
-_REQUIRED = {"name": str, "status": str, "steps": int, "game": dict, "agents": list, "simulation": dict, "tables": list}
 
 
 def load(folder: str | os.PathLike[str]) -> "SavedResults":
@@ -39,9 +40,7 @@ def read_run_file(folder: Path) -> dict[str, Any]:
         raise InputError(f"{short_path(folder)}: this is not a run's folder: it has no {RUN_FILE}.")
     info = parse_json(read_text(path, limit=MAX_RUN_FILE_BYTES), path)
     check_format(info.get("format") if isinstance(info, dict) else None, FORMAT, path)
-    for key, kind in _REQUIRED.items():
-        if not isinstance(info.get(key), kind):
-            raise InputError(f'{path}: "{key}" is missing or damaged.')
+    check_run_file(info, path)
     return dict(info)
 
 
@@ -50,7 +49,9 @@ def plan_from_folder(folder: Path, overrides: Mapping[str, Any] | None = None, o
     info = read_run_file(folder)
     (folder / WORKSPACE).mkdir(exist_ok=True)  # archives and git drop an empty folder
     simulation = _unpinned(info["simulation"], overrides or {})
-    return make_plan(simulation, overrides, workspace=folder / WORKSPACE, origin=origin, name=info["name"])
+    plan = make_plan(simulation, overrides, workspace=folder / WORKSPACE, origin=origin, name=info["name"])
+    # That the spelled-out values hide those of the copied globals.yaml is the point, and needs no note.
+    return replace(plan, notes=tuple(note for note in plan.notes if note.startswith(origin)))
 
 
 def file_name(name: str) -> str:

@@ -12,7 +12,7 @@ from playchain.workspace.schemas import AgentSchema, validated
 from playchain.workspace.workspace import Workspace
 from playchain.workspace.yaml_files import place_of
 
-SELF = "self"
+SELF, BORROW = "self", "agents_of"
 MAX_ENTRIES = 2000
 
 
@@ -43,6 +43,7 @@ def listed_entries(agents: Any, origin: str, layers: Layers) -> list[Entry]:
         items = [(item, place_of(agents, index, default=origin)) for index, item in enumerate(agents)]
     else:
         raise InputError(f"{origin}: agents must be a list, not {shown(agents)}.")
+    items = [found for item, place in items for found in _with_borrowed(item, place, layers.workspace)]
     if len(items) > MAX_ENTRIES:
         raise InputError(
             f"{origin}: it lists {len(items):,} agents. The limit is {MAX_ENTRIES:,}; use count for copies."
@@ -79,6 +80,19 @@ def with_distinct_names(entries: list[Entry], named_copies: bool) -> list[Entry]
             taken.add(name)
         distinct[entry.name] = entry
     return list(distinct.values())
+
+
+def _with_borrowed(item: Any, origin: str, workspace: Workspace) -> list[tuple[Any, str]]:
+    """`{agents_of: NAME}` stands for all the agents in that simulation's own list."""
+    if not isinstance(item, Mapping) or list(item) != [BORROW]:
+        return [(item, origin)]
+    try:
+        agents = workspace.simulation(str(item[BORROW])).get("agents")
+    except InputError as error:
+        raise InputError(f"{origin}: {error}") from None
+    if not isinstance(agents, list):
+        raise InputError(f"{origin}: the simulation {shown(item[BORROW])} has no list of agents.")
+    return [(agent, place_of(agents, index)) for index, agent in enumerate(agents)]
 
 
 def _copies(entry: Entry) -> Iterator[Entry]:

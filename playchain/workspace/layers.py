@@ -104,14 +104,16 @@ class Layers:
             if item.file:
                 values[name] = self.workspace.stand_ins.get(str(sources[name].value), values[name])
             if len(given) > 1:
-                self._note_if_hidden(name, sources[name])
+                self._note_if_hidden(name, values[name], item, sources[name])
         return values, sources
 
     def is_edit(self, name: str, setting: Setting) -> bool:
         """Did the user give this value for this run, or change it in globals.yaml?"""
         if not any(layer.get(name) is setting for layer in self.edited):
             return False
-        return setting.direct or all(_differs(name, setting, declared) for declared in self.workspace.declared[name])
+        return setting.direct or all(
+            _differs(name, setting, item, item.check(item.default)) for item in self.workspace.declared[name]
+        )
 
     def note_unread(self) -> None:
         for layer in self.edited:
@@ -123,12 +125,12 @@ class Layers:
                         f"{setting.origin}: {name} has no effect, because nothing in this simulation reads it."
                     ] = None
 
-    def _note_if_hidden(self, name: str, winner: Setting) -> None:
+    def _note_if_hidden(self, name: str, value: Any, declared: Global, winner: Setting) -> None:
         edits = [layer[name] for layer in self.edited if name in layer]
         if not edits or edits[-1] is winner or (winner.direct and ":" not in winner.origin):
             return
         edit = edits[-1]
-        if self.is_edit(name, edit) and shown(edit.value) != shown(winner.value):
+        if self.is_edit(name, edit) and _differs(name, edit, declared, value):
             hidden = f"{edit.origin}: {name} is {shown(edit.value)} here"
             self.notes[f"{hidden}, but {winner.origin} sets it to {shown(winner.value)}, which wins."] = None
 
@@ -164,9 +166,9 @@ def _check_against_any(name: str, setting: Setting, declarations: Sequence[Globa
     raise errors[0]
 
 
-def _differs(name: str, setting: Setting, declared: Global) -> bool:
+def _differs(name: str, setting: Setting, declared: Global, value: Any) -> bool:
     try:
-        return not np.array_equal(setting.checked(name, declared), declared.check(declared.default))
+        return not np.array_equal(setting.checked(name, declared), value)
     except InputError:
         return True
 

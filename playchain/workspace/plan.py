@@ -73,7 +73,7 @@ class Plan:
 
     def pinned(self) -> dict[str, Any]:
         """The simulation as JSON with every value spelled out, so that no default can change it."""
-        agents = [
+        agents: list[dict[str, Any]] = [
             {"agent": SELF, "count": entrant.count}
             if entrant.twin
             else {
@@ -86,6 +86,9 @@ class Plan:
             for entrant in self.entrants
         ]
         own = _as_written(self.declared, self.settings, self.sources)
+        for entrant, agent in zip(self.entrants, agents, strict=True):
+            # As the agent's own value, a rate would start afresh instead of carrying on from its saved table.
+            own |= {name: agent["globals"].pop(name) for name in entrant.born_with if name in agent.get("globals", ())}
         document = {"description": self.description, "game": self.game.name, "schedule": self.schedule_name}
         return json.loads(json.dumps({**document, "agents": agents, "globals": own}, default=plain))
 

@@ -13,7 +13,7 @@ from playchain.chain.kind import Kind
 from playchain.errors import InputError, suggest
 from playchain.files import short_path
 from playchain.games.game import Game, GameType
-from playchain.games.matrix import TWO_ACTIONS
+from playchain.games.matrix import PAYOFF_GLOBALS, TWO_ACTIONS
 from playchain.schedules import BUNDLED_SCHEDULES, Schedule
 from playchain.settings import LARGEST_WHOLE, Global, as_globals
 from playchain.workspace.folder import YAML_ENDINGS, Folder
@@ -125,7 +125,9 @@ class Workspace:
     @cached_property
     def declared(self) -> dict[str, list[Global]]:
         """Every global that anything declares. Several things may declare one name, each in its own way."""
-        sources: list[Mapping[str, Any]] = [RUN_GLOBALS]
+        # The bundled globals.yaml must stay valid where a user's game takes a bundled one's name.
+        sources: list[Mapping[str, Any]] = [RUN_GLOBALS, PAYOFF_GLOBALS]
+        sources += [_board_game(name).globals for name in BOARD_GAMES]
         sources += [self.game(name).globals for name in self.names("games")]
         for name in self.names("schedules"):
             sources += [self.schedule(name).declared(family) for family in ("matrix", "board")]
@@ -157,7 +159,11 @@ class Workspace:
                 return read_matrix_game(name, folder.document(path))
         if name not in BOARD_GAMES:
             raise InputError(f'unknown game "{name}".{suggest(name, self.names("games"))}')
-        return getattr(import_module(f"playchain.games.{name}"), name)
+        return _board_game(name)
+
+
+def _board_game(name: str) -> GameType:
+    return getattr(import_module(f"playchain.games.{name}"), name)
 
 
 def _only(found: list[Any], what: str, path: Path) -> Any:

@@ -219,3 +219,13 @@ def test_a_stopped_process_resumes_to_the_unbroken_result(folder, cli, stop):
     assert cli("run", "--resume").status == 0
     assert cli("run", "--out", "whole", *settings).status == 0
     assert_same_run(folder / "whole", folder / "runs" / "broken")
+
+
+@pytest.mark.parametrize("settings", [{}, {"epsilon": 1}], ids=["carried on", "afresh"])
+def test_a_run_from_a_saved_table_repeats_with_the_same_rates(write, folder, caplog, settings):
+    write("globals.yaml", "payoffs: {temptation: 6}\nopponent: grudger")
+    playchain.run(episodes=100, out="first")
+    playchain.run(episodes=9, q_table="first/q_tables/q_learner.json", out="second", **settings)
+    playchain.run("second", out="third")
+    assert_same_run(folder / "second", folder / "third")
+    assert not caplog.records

@@ -285,3 +285,9 @@ def test_a_users_file_does_not_shadow_the_standard_library(write):
         "import math\nfrom dataclasses import dataclass\n@dataclass\nclass Point:\n    x: float = math.pi\n" + BEHAVIOR,
     )
     assert playchain.match("mine", "defector", rounds=1).moves[0] == "c"
+
+
+def test_a_simulation_can_borrow_anothers_agents(write):
+    write("simulations/pair.yaml", "agents: [grudger, {agent: random, name: coin}]")
+    plan = make_plan({"schedule": "round_robin", "agents": ["defector", {"agents_of": "pair"}]})
+    assert [entrant.name for entrant in plan.entrants] == ["coin", "defector", "grudger"]

@@ -1,0 +1,168 @@
+"""Damaged files give our own errors and no other. The sweep, SGF, HTP and puzzle parsers are fuzzed beside their tests."""
+
+import json
+import shutil
+from contextlib import suppress
+from pathlib import Path
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import playchain
+from playchain import InputError
+from playchain.cli.options import overrides
+from playchain.learning.files import table_from_text, table_to_text
+from playchain.workspace.plan import make_plan
+from playchain.workspace.workspace import BUNDLED_ROOT
+
+SAMPLES = Path(__file__).parent.parent / "samples"
+SCRAPS = [
+    *b"\n\t :-[]{},#&*!|>'\"%@?.0\\\x00\xff",
+    b"<<: ",
+    b"1e999",
+    b".nan",
+    b"-1",
+    b"~",
+    b"9" * 5000,
+    b"!!int ",
+    b"&a ",
+    b"*a",
+]
+WORDS = [
+    "agent",
+    "chain",
+    "use",
+    "name",
+    "count",
+    "globals",
+    "self",
+    "q_learner",
+    "random",
+    "payoffs",
+    "hex",
+    "reward",
+    "agents_of",
+]
+
+values = st.recursive(
+    st.none() | st.booleans() | st.integers() | st.floats() | st.text(max_size=4) | st.sampled_from(WORDS),
+    lambda inner: st.lists(inner, max_size=3) | st.dictionaries(st.sampled_from(WORDS), inner, max_size=3),
+    max_leaves=5,
+)
+
+
+@st.composite
+def damaged(draw, content):
+    for _ in range(draw(st.integers(1, 3))):
+        start, scrap = draw(st.integers(0, len(content))), draw(st.sampled_from([b"", *SCRAPS]))
+        content = (
+            content[:start]
+            + (bytes([scrap]) if isinstance(scrap, int) else scrap)
+            + content[start + draw(st.integers(0, 6)) :]
+        )
+    return content
+
+
+@st.composite
+def edited(draw, document):
+    """JSON with one part, at any depth, replaced or removed."""
+    if not document or not isinstance(document, dict | list) or draw(st.integers(0, 7)) == 0:
+        return draw(values)
+    copy = type(document)(document)
+    key = draw(st.sampled_from(list(document) if isinstance(document, dict) else range(len(document))))
+    copy[key] = draw(edited(document[key]))
+    if draw(st.integers(0, 7)) == 0:
+        del copy[key]
+    return copy
+
+
+@pytest.mark.parametrize(
+    ("file", "content"),
+    [
+        (
+            "globals.yaml",
+            b"\n".join(line.partition(b"#")[0] for line in (BUNDLED_ROOT / "globals.yaml").read_bytes().splitlines()),
+        ),
+        (
+            "agents/q_learner.yaml",
+            b"chain: [reward, strategy_q]\nuse: {action: action_softmax}\nglobals:\n  lookback: 1\n",
+        ),
+        (
+            "simulations/ipd_q.yaml",
+            b"schedule: round_robin\nagents:\n  - random\n  - {agent: q_learner, name: x, count: 2}\n",
+        ),
+        ("games/ipd.yaml", b"actions: [c, d]\npayoffs:\n  - [[3, 3], [0, 5]]\n  - [[5, 0], [1, 1]]\n"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_damaged_yaml(write, file, content):
+    path = write(file, "")
+    path.write_bytes(content)
+    assert make_plan().entrants
+
+    @settings(max_examples=80)
+    @given(damaged(content))
+    def check(changed):
+        path.write_bytes(changed)
+        with suppress(InputError):
+            make_plan().pinned()
+
+    check()
+
+
+def test_any_value_for_any_global_or_agent():
+    workspace = make_plan().workspace
+    names = [*workspace.declared, "agents", "agents.q_learner", "agents.q_learner.count", "payoffs", "hex"]
+    simulations = [name for name in workspace.names("simulations") if not workspace.is_sweep(name)]
+
+    @settings(max_examples=500)
+    @given(st.sampled_from(simulations), st.sampled_from(names) | st.just("agents"), values)
+    def check(simulation, name, value):
+        with suppress(InputError):
+            make_plan(simulation, {name: value}, workspace=workspace).pinned()
+
+    check()
+
+
+@settings(max_examples=200)
+@given(damaged(b"agents=[a, {b: 1}]"))
+def test_damaged_set_option(text):
+    with suppress(InputError):
+        assert len(overrides([text.decode("latin-1")])) == 1
+
+
+def test_damaged_q_tables():
+    table = playchain.run(episodes=3, lookback=1).q_tables["q_learner"]
+    text = table_to_text(table)
+
+    @settings(max_examples=300)
+    @given(damaged(text.encode()).map(lambda data: data.decode("latin-1")) | edited(json.loads(text)).map(json.dumps))
+    def check(changed):
+        with suppress(InputError):
+            assert table_from_text(changed, "table.json", "ipd", table.space).values.shape == (4, 2)
+
+    check()
+
+
+@pytest.mark.parametrize("file", ["checkpoint/state.npz", "checkpoint/part-000000/episodes.arrow", "run.json"])
+def test_a_damaged_unfinished_run_is_refused_or_resumes_rightly(cli, folder, monkeypatch, file):
+    monkeypatch.setattr("playchain.storage.run_folder.SavedResults.write_plots", lambda self: [])
+    sample = SAMPLES / "unfinished_run"
+    content, expected = (sample / file).read_bytes(), playchain.run(sample).episodes
+
+    @settings(max_examples=40)
+    @given(
+        edited(json.loads(content)).map(lambda info: json.dumps(info).encode())
+        if file == "run.json"
+        else damaged(content)
+    )
+    def check(changed):
+        shutil.rmtree("run", ignore_errors=True)
+        shutil.copytree(sample, "run")
+        (folder / "run" / file).write_bytes(changed)
+        status = cli("run", "--resume", "--out", "run").status
+        assert status in (0, 2)
+        assert status or file == "run.json" or playchain.load("run").episodes.equals(expected)
+
+    check()

@@ -1,0 +1,56 @@
+"""Programs and files made with a release must work in every later one. Add to these tests; never edit a sample."""
+
+import inspect
+import shutil
+from pathlib import Path
+
+import pytest
+
+import playchain
+
+SAMPLES = Path(__file__).parent.parent / "samples"
+
+NAMES = """
+    behavior Field Global Me Context C D RESIGN run match tournament sweep load ceiling Simulation Schedule InputError
+    board_game Rules FIRST SECOND DRAW ONGOING check_game move_values prove __version__
+"""
+COMMANDS = "run match tournament sweep report dashboard play htp solve puzzles init list check check-game prove"
+SIGNATURES = {
+    "run": "simulation engine workspace out resume overwrite globals",
+    "match": "first second game trace engine workspace globals",
+    "tournament": "agents game engine workspace out globals",
+    "Simulation": "simulation engine workspace repetition rng globals",
+    "Field": "default lifetime shape",
+    "Global": "default help min max choices parse file",
+    "load": "folder",
+}
+
+
+@pytest.mark.parametrize(("name", "parameters"), SIGNATURES.items())
+def test_signatures(name, parameters):
+    assert list(inspect.signature(getattr(playchain, name)).parameters) == parameters.split()
+
+
+def test_public_names():
+    assert sorted(playchain.__all__) == sorted(NAMES.split())
+    assert all(getattr(playchain, name) is not None for name in playchain.__all__)
+
+
+def test_commands(cli):
+    listed = cli("--help").out.partition("Commands:")[2].splitlines()
+    assert {line.split()[0] for line in listed if line[2:3].strip()} >= set(COMMANDS.split())
+
+
+def test_a_saved_run_opens_and_repeats(cli):
+    shutil.copytree(SAMPLES / "run", "run")
+    saved = playchain.load("run")
+    assert (len(saved.episodes), saved.q_tables["q_learner"].progress["episodes_trained"]) == (40, 20)
+    assert cli("report", "run", "--csv").status == 0
+    again = playchain.run("run")
+    assert again.episodes.equals(saved.episodes)
+    assert (again.q_tables["q_learner"].values == saved.q_tables["q_learner"].values).all()
+
+
+def test_an_unfinished_run_resumes():
+    shutil.copytree(SAMPLES / "unfinished_run", "run")
+    assert playchain.run(out="run", resume=True).episodes.equals(playchain.load(SAMPLES / "run").episodes)

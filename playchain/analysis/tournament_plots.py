@@ -30,7 +30,7 @@ def ranking_plot(table: Any, column: str, axis: str, ceilings: Sequence[float] =
     axes.errorbar(mean, rows, xerr=spans if note else None, fmt="o", color=figures.colour(0), markersize=4, capsize=3)
     if len(ceilings) and not np.isnan(ceilings[:MAX_NAMED]).all():
         style = {"color": figures.colour(1), "markersize": 11, "markeredgewidth": 2.5}
-        axes.plot(ceilings[:MAX_NAMED], rows, "|", label="the most that any player could score there", **style)
+        axes.plot(ceilings[:MAX_NAMED], rows, "|", label="the most that any player could expect in its place", **style)
         figures.add_legend(figure)
     axes.set_yticks(rows, [label(name) for name in names[:MAX_NAMED]], fontsize=9)
     axes.set_ylim(len(rows) - 0.4, -0.6)

@@ -87,7 +87,7 @@ class Population:
         self._lay_out()
         self._renew(np.asarray(individuals))
         sizes = self._words()[old_numbers]
-        for individual in np.flatnonzero(old_numbers == self.blueprint_numbers):
+        for individual in np.flatnonzero(old_numbers == self.blueprint_numbers).tolist():
             old, new, size = old_starts[individual], self._starts[individual], sizes[individual]
             self.memory[new : new + size] = old_memory[old : old + size]
         for individual, records in old_records.items():
@@ -98,7 +98,7 @@ class Population:
     def change_values(self, blueprint: Blueprint, values: Mapping[str, Any]) -> None:
         if changed := blueprint.change_values(values):
             self._make_images()
-            for individual in np.flatnonzero(self.blueprint_numbers == self.blueprints.index(blueprint)):
+            for individual in np.flatnonzero(self.blueprint_numbers == self.blueprints.index(blueprint)).tolist():
                 for me in self.records(individual):
                     for name, value in changed.items():
                         assign(me, name, value)
@@ -138,7 +138,7 @@ class Population:
     def _lasting(self) -> Iterator[tuple[str, str, list[Any]]]:
         for number, blueprint in enumerate(self.blueprints):
             if names := [*blueprint.kind.rates, *blueprint.kind.lasting_fields]:
-                members = np.flatnonzero(self.blueprint_numbers == number)
+                members = np.flatnonzero(self.blueprint_numbers == number).tolist()
                 records = [me for individual in members for me in self.records(individual)]
                 yield from ((f"{number}.{name}", name, records) for name in names)
 
@@ -189,7 +189,8 @@ class Population:
 
     def _join_twins(self) -> None:
         for number, blueprint in enumerate(self.blueprints):
-            for individual in np.flatnonzero(self.blueprint_numbers == number) if blueprint.entrant.twin else ():
+            twins = np.flatnonzero(self.blueprint_numbers == number).tolist() if blueprint.entrant.twin else []
+            for individual in twins:
                 original, twin = self.me(0), self.me(individual)
                 for name in blueprint.kind.lasting_fields:
                     if isinstance(twin._layout.members[name].type, ArrayOf):

@@ -27,7 +27,7 @@ _TRIALS_IN_A_CALL = 256
 
 
 class Fixation(Breeding):
-    """A step is one trial for each ordered pair of types: a Moran process from newborn agents, until one type is left."""
+    """A step is a trial for each ordered pair of types: a Moran process from newborns, until one type is left."""
 
     globals = {
         "trials": Global(1000, "Invasions tried for each ordered pair of types", min=1, max=MAX_STEPS),
@@ -47,7 +47,7 @@ class Fixation(Breeding):
         check_fitness(settings)
         if len(counts) < 2 or set(counts.values()) != {1}:
             raise InputError(
-                "the schedule fixation takes two or more agents, each once. population_size and invaders set the counts."
+                "the schedule fixation takes two or more agents, each once: population_size and invaders count them."
             )
         if settings["invaders"] >= settings["population_size"]:
             raise InputError(f"invaders must be fewer than population_size, which is {settings['population_size']:,}.")

@@ -29,7 +29,7 @@ MORAN = Layout(
 
 
 def new_moran(world: World) -> Any:
-    """`members` lists the individuals type by type. `shared` is what each one of a type earns from the usual matches."""
+    """`members` lists the individuals type by type. `shared` is what each of a type earns from the usual matches."""
     size, kinds, settings = len(world.population), len(world.names), world.settings
     return MORAN.new(
         size=size,

@@ -10,7 +10,22 @@ from playchain.episodes.batches import step_key
 from playchain.native import ArrayOf, Layout, kernel
 from playchain.schedules.births import conceive, deliver, make_double
 from playchain.schedules.evolving import is_recorded, take_census
-from playchain.schedules.meetings import SCORE, begin_step, clear, credit, enter, is_known, mean_score, meet, play
+from playchain.schedules.meetings import (
+    COOPERATIONS,
+    MEASURES,
+    REWARD,
+    ROUNDS,
+    SCORE,
+    add_up,
+    begin_step,
+    clear,
+    credit,
+    enter,
+    is_known,
+    mean_score,
+    meet,
+    play,
+)
 
 _MATCHES_KEY, _CHOICE_KEY, _MUTATION_KEY, _PLACE_KEY = range(4)
 _ROUNDING = 1e-12
@@ -25,8 +40,12 @@ PLACES = Layout(
         "starts": ArrayOf("int64"),
         "neighbours": ArrayOf("int32"),
         "scores": ArrayOf("float64"),
+        **dict.fromkeys(("examples", "changed", "tied"), ArrayOf("int64")),
+        "table": ArrayOf("float64", 4),
     },
 )
+
+"""`table` is [own type, whether the other goes first, other's type, measure]."""
 
 
 @kernel(checked=False)
@@ -46,7 +65,7 @@ def spatial_steps(
         key = step_key(seed, repetition, step)
         begin_step(arena, meetings, step)
         if places.synchronous:
-            play_all_links(arena, meetings, nursery, places, subkey(key, _MATCHES_KEY))
+            score_all(arena, meetings, nursery, places, subkey(key, _MATCHES_KEY))
             update_all(arena, nursery, places, key)
         else:
             for update in range(places.size):
@@ -54,6 +73,61 @@ def spatial_steps(
         if is_recorded(step + 1):
             take_census(arena, meetings, places.size, census, row)
             row += 1
+
+
+def score_all(arena: Any, meetings: Any, nursery: Any, places: Any, key: int) -> None:
+    if learn_all_outcomes(arena, meetings, nursery, places, key):
+        look_up_all_links(arena, meetings, places)
+    else:
+        play_all_links(arena, meetings, nursery, places, key)
+
+
+def learn_all_outcomes(arena: Any, meetings: Any, nursery: Any, places: Any, key: int) -> bool:
+    """Play a match for each pair of the types that are left, and fill `table`. False as soon as one can vary."""
+    examples, table, types, kinds = places.examples, places.table, arena.types, len(places.examples)
+    if not kinds:
+        return False
+    for own_type in range(kinds):
+        examples[own_type] = -1
+    for node in range(places.size):
+        examples[types[node]] = node
+    for first in range(kinds):
+        for second in range(kinds):
+            if examples[first] >= 0 and examples[second] >= 0:
+                if not (meetings.steady[first] and meetings.steady[second]):
+                    return False
+                play(arena, meetings, examples[first], make_double(arena, nursery, examples[second]), key)
+                if not is_known(meetings, first, second):
+                    return False
+                for measure in range(MEASURES):
+                    table[first, 0, second, measure] = meetings.outcomes[first, second, 0, measure]
+                    table[second, 1, first, measure] = meetings.outcomes[first, second, 1, measure]
+    return True
+
+
+def look_up_all_links(arena: Any, meetings: Any, places: Any) -> None:
+    """What `play_all_links` comes to, added in the same order, with the sums held in registers."""
+    starts, neighbours, table, scores, types = (
+        places.starts,
+        places.neighbours,
+        places.table,
+        places.scores,
+        arena.types,
+    )
+    self_play, sides = places.self_play, meetings.sides
+    for node in range(places.size):
+        own_type, start, stop = types[node], starts[node], starts[node + 1]
+        reward = score = rounds = cooperations = 0.0
+        for link in range(start, stop + self_play):
+            other = neighbours[link] if link < stop else node
+            which, other_type = int(other < node), types[other]
+            reward += table[own_type, which, other_type, REWARD]
+            score += table[own_type, which, other_type, SCORE]
+            rounds += table[own_type, which, other_type, ROUNDS]
+            cooperations += table[own_type, which, other_type, COOPERATIONS]
+        matches = float((stop - start + self_play) * sides)
+        scores[node] = score / max(matches, 1.0) if places.averaged else score
+        add_up(arena, meetings, node, own_type, reward, score, rounds, cooperations, matches)
 
 
 def play_all_links(arena: Any, meetings: Any, nursery: Any, places: Any, key: int) -> None:
@@ -79,10 +153,15 @@ def finish_scoring(arena: Any, meetings: Any, nursery: Any, places: Any, node: i
 
 def update_all(arena: Any, nursery: Any, places: Any, key: int) -> None:
     choice_key, mutation_key = subkey(key, _CHOICE_KEY), subkey(key, _MUTATION_KEY)
+    blueprints, heritable, changed, count = nursery.blueprints, nursery.heritable, places.changed, 0
     for node in range(places.size):
-        imitate(arena, nursery, node, model_for(places, node, subkey(choice_key, node)), mutation_key)
-    for node in range(places.size):
-        deliver(arena, nursery, node)
+        model = model_for(places, node, subkey(choice_key, node))
+        if blueprints[model] != blueprints[node] or heritable[blueprints[node]] or nursery.mutation:
+            imitate(arena, nursery, node, model, mutation_key)
+            changed[count] = node
+            count += 1
+    for place in range(count):
+        deliver(arena, nursery, changed[place])
 
 
 def update_one(arena: Any, meetings: Any, nursery: Any, places: Any, key: int) -> None:
@@ -133,16 +212,13 @@ def any_neighbour(places: Any, node: int, key: int) -> int:
 def best_nearby(places: Any, node: int, key: int) -> int:
     """The node itself wins a tie. A tie between neighbours is broken at random."""
     scores, neighbours, start, stop = places.scores, places.neighbours, places.starts[node], places.starts[node + 1]
-    best, ties = scores[node], 0
+    best = scores[node]
     for link in range(start, stop):
         best = max(best, scores[neighbours[link]])
-    bar = best - _ROUNDING * abs(best)
+    bar, tied, ties = best - _ROUNDING * abs(best), places.tied, 0
     if scores[node] >= bar:
         return node
     for link in range(start, stop):
+        tied[ties] = neighbours[link]
         ties += scores[neighbours[link]] >= bar
-    to_pass, chosen = int(fraction(key) * ties), start
-    for link in range(start, stop):
-        to_pass -= scores[neighbours[link]] >= bar
-        chosen += to_pass >= 0
-    return int(neighbours[chosen])
+    return int(tied[int(fraction(key) * ties)])

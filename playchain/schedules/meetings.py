@@ -120,10 +120,34 @@ def mean_score(meetings: Any, individual: int) -> float:
 
 def credit(arena: Any, meetings: Any, individual: int) -> None:
     """Add an individual's ledger to its type's sums, and to the totals that its Mesa agent shows."""
-    ledger, totals, by_type, own_type = meetings.ledger, arena.totals, meetings.by_type, arena.types[individual]
-    for measure in range(MEASURES):
-        by_type[own_type, measure] += ledger[individual, measure]
-    totals[individual, passes.SCORE] += ledger[individual, REWARD]
-    totals[individual, passes.ROUNDS] += ledger[individual, ROUNDS]
-    totals[individual, passes.EPISODES] += ledger[individual, MATCHES]
-    totals[individual, passes.LAST_SCORE] = ledger[individual, REWARD] / max(ledger[individual, MATCHES], 1.0)
+    ledger = meetings.ledger
+    reward, score, rounds = ledger[individual, REWARD], ledger[individual, SCORE], ledger[individual, ROUNDS]
+    cooperations, matches, own_type = (
+        ledger[individual, COOPERATIONS],
+        ledger[individual, MATCHES],
+        arena.types[individual],
+    )
+    add_up(arena, meetings, individual, own_type, reward, score, rounds, cooperations, matches)
+
+
+def add_up(
+    arena: Any,
+    meetings: Any,
+    individual: int,
+    own_type: int,
+    reward: float,
+    score: float,
+    rounds: float,
+    cooperations: float,
+    matches: float,
+) -> None:
+    by_type, totals = meetings.by_type, arena.totals
+    by_type[own_type, REWARD] += reward
+    by_type[own_type, SCORE] += score
+    by_type[own_type, ROUNDS] += rounds
+    by_type[own_type, COOPERATIONS] += cooperations
+    by_type[own_type, MATCHES] += matches
+    totals[individual, passes.SCORE] += reward
+    totals[individual, passes.ROUNDS] += rounds
+    totals[individual, passes.EPISODES] += matches
+    totals[individual, passes.LAST_SCORE] = reward / max(matches, 1.0)

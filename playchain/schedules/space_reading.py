@@ -34,10 +34,10 @@ _GRAPHS: dict[str, tuple[tuple[str, ...], Any]] = {
     "star": ((), lambda nx, nodes: nx.star_graph(nodes - 1)),
     "ring": (("degree",), lambda nx, nodes, degree: nx.circulant_graph(nodes, range(1, degree // 2 + 1))),
     "regular": (("degree", "seed"), lambda nx, nodes, degree, seed: nx.random_regular_graph(degree, nodes, seed)),
-    "random": (("degree", "seed"), lambda nx, nodes, degree, seed: nx.gnm_random_graph(nodes, nodes * degree // 2, seed)),
+    "random": (("degree", "seed"), lambda nx, n, degree, seed: nx.gnm_random_graph(n, n * degree // 2, seed)),
     "small_world": (("degree", "rewiring", "seed"), lambda nx, *values: nx.watts_strogatz_graph(*values)),
-    "scale_free": (("degree", "seed"), lambda nx, nodes, degree, seed: nx.barabasi_albert_graph(nodes, degree // 2, seed)),
-}  # fmt: skip
+    "scale_free": (("degree", "seed"), lambda nx, n, degree, seed: nx.barabasi_albert_graph(n, degree // 2, seed)),
+}
 _EVEN_DEGREE = ("ring", "small_world", "scale_free")
 
 

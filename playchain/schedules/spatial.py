@@ -11,6 +11,7 @@ from playchain.errors import InputError, suggest
 from playchain.games.game import Game
 from playchain.schedules.evolving import Evolving
 from playchain.schedules.imitation import PLACES, spatial_steps
+from playchain.schedules.meetings import MEASURES
 from playchain.schedules.round_robin import TABLES
 from playchain.schedules.schedule import MAX_STEPS
 from playchain.schedules.selection import BIRTHS, MUTATION, SELECTION_STRENGTH, check_types
@@ -96,6 +97,8 @@ class Spatial(Evolving):
 
     def advance(self, steps: int, census: np.ndarray) -> int:
         world, settings = self.world, self.settings
+        # Playing every pair of types first pays only where they are far fewer than the links.
+        kinds = len(world.names) if len(world.names) ** 2 < self.space.size else 0
         places = PLACES.new(
             size=self.space.size,
             self_play=settings["self_play"],
@@ -105,7 +108,10 @@ class Spatial(Evolving):
             strength=settings["selection_strength"],
             starts=self.space.adjacency[0],
             neighbours=self.space.adjacency[1],
-            scores=np.zeros(self.space.size),
+            scores=np.empty(self.space.size),
+            examples=np.empty(kinds, dtype=np.int64),
+            table=np.zeros((kinds, 2, kinds, MEASURES)),
+            **{name: np.empty(self.space.size, dtype=np.int64) for name in ("changed", "tied")},
         )
         with self.workshop() as records:
             span = settings["seed"], world.repetition, world.step, steps

@@ -6,10 +6,15 @@ from typing import Any
 import numpy as np
 
 from playchain.analysis import standings
+from playchain.analysis.curves import FINAL_SHARE
+from playchain.analysis.grouping import ratio
 from playchain.analysis.reports.report import Frames, Plots, TextTable, counted
 from playchain.analysis.reports.tournament import TournamentReport, margins, text_rows
 from playchain.episodes.rows import outcome_names
 from playchain.tables import Table, to_frame
+from playchain.workspace.plan import Plan
+
+MAX_CEILINGS = 100
 
 
 class RoundRobinReport(TournamentReport):
@@ -31,11 +36,23 @@ class RoundRobinReport(TournamentReport):
     def by_pair(self) -> Table:  # type: ignore[override]
         return standings.pairwise(self._batches(*self.outcomes), self.names, self.two_actions, self.outcomes)
 
+    def find(self, plan: Plan) -> dict[str, Any]:
+        """Where there is a learner, the ceiling of a match against each entrant, as the mean over the sides."""
+        if not self.learners or len(plan.entrants) > MAX_CEILINGS:
+            return {}
+        from playchain.analysis.ceiling import ceiling_against
+
+        ceilings = {}
+        for entrant in plan.entrants:
+            values = [ceiling_against(entrant, plan.game, side).value for side in range(2 - plan.game.symmetric)]
+            ceilings[entrant.name] = None if None in values else float(np.array(values).mean())
+        return {"ceilings": ceilings}
+
     def metrics(self) -> dict[str, float]:
         """Means over the entrants, then each one's own."""
         ranking = self.ranking
         sides = 1 if self.info["game"]["symmetric"] else 2
-        metrics = {
+        metrics: dict[str, float] = {
             "mean_reward": float(ranking["total_score"].mean() / (sides * (len(self.names) - 1) * self.steps)),
             **{name: float(ranking[name].mean()) for name in ("mean_score", "cooperation_rate") if name in ranking},
         }
@@ -59,7 +76,8 @@ class RoundRobinReport(TournamentReport):
         if np.isnan(ranking["mean_score_high"]).all():
             title = "Score per round. Two or more repetitions would give intervals."
             del columns["median"]
-        return [self._heading(), TextTable(title, list(columns), text_rows(columns, "ranking"), left=2)]
+        table = TextTable(title, list(columns), text_rows(columns, "ranking"), left=2)
+        return [self._heading(), table, *self._beside_ceilings()]
 
     def plots(self) -> Plots:
         plots: Plots = {"ranking": self.plot_ranking, "pairwise": self.plot_pairwise}
@@ -70,7 +88,8 @@ class RoundRobinReport(TournamentReport):
     def plot_ranking(self) -> Any:
         from playchain.analysis.tournament_plots import ranking_plot
 
-        return ranking_plot(self.ranking, "mean_score", "Mean score per round")
+        ceilings = [self._ceiling_per_round(name) for name in self.ranking["agent"]]
+        return ranking_plot(self.ranking, "mean_score", "Mean score per round", ceilings)
 
     def plot_pairwise(self) -> Any:
         from playchain.analysis.tournament_plots import heat_map
@@ -87,6 +106,46 @@ class RoundRobinReport(TournamentReport):
         return self.learning_plot(
             _score_per_round, ("reward", "rounds"), "Score along the Tournament", "Score per round"
         )
+
+    def draw_limit(self, axes: Any, name: str, shade: str) -> None:
+        from playchain.analysis.figures import literal
+
+        if not np.isnan(ceiling := self._ceiling_per_round(name)):
+            axes.axhline(ceiling, color=shade, linestyle="--", linewidth=1.2, label=literal(f"ceiling for {name}"))
+
+    @cached_property
+    def _ceilings(self) -> np.ndarray:
+        """By opponent. NaN where there is none."""
+        found = self.results.findings.get("ceilings", {})
+        return np.array([found.get(name) for name in self.names], dtype=float)
+
+    def _ceiling_per_round(self, name: str) -> float:
+        """NaN unless this is a learner, every opponent has a ceiling, and matches have one length."""
+        if name not in self.learners or self.settings["end_probability"]:
+            return np.nan
+        return float(np.delete(self._ceilings, self.names.index(name)).mean() / self.settings["episode_length"])
+
+    def _beside_ceilings(self) -> list[str | TextTable]:
+        """Against those opponents that have a ceiling, which no learner has."""
+        known = ~np.isnan(self._ceilings)
+        if not known.any():
+            return ["No opponent has a ceiling to set beside the learners."] * bool(self.learners)
+        last, ceiling = -(-self.steps // FINAL_SHARE), float(self._ceilings[known].mean())
+        sums = np.zeros((2, len(self.names)))
+        for rows in self.curve_rows(("reward",)):
+            counts = known[rows["opponent"].codes_in(self.names)] & (rows["episode"] >= self.steps - last)
+            agents = rows["agent"].codes_in(self.names)[counts]
+            sums += [np.bincount(agents, weights, len(self.names)) for weights in (rows["reward"][counts], None)]
+        rewards = dict(zip(self.names, ratio(*sums), strict=True))
+        shown = [
+            [name, f"{rewards[name]:,.1f}", f"{ceiling:,.1f}", f"{rewards[name] / ceiling:.1%}" if ceiling > 0 else "-"]
+            for name in self.learners
+        ]
+        title = (
+            f"Reward per match against {counted(int(known.sum()), 'opponent')} of {len(self.names) - 1:,}, "
+            "beside the most that any player could expect against them"
+        )
+        return [TextTable(title, ["learner", f"last {counted(last, 'step')}", "ceiling", "reached"], shown)]
 
     @property
     def _first_move(self) -> str:

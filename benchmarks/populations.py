@@ -1,0 +1,166 @@
+"""Tournaments, the Moran process and lattices, beside Axelrod and Mesa's own example. It needs the extra `axelrod`."""
+
+import os
+import subprocess
+import sys
+import tempfile
+import time
+import tracemalloc
+from collections.abc import Callable
+from functools import partial
+from itertools import islice
+
+from measuring import Figure, best_seconds, compared, show
+
+import playchain
+
+FIELD = {
+    "cooperator": "Cooperator",
+    "defector": "Defector",
+    "tit_for_tat": "TitForTat",
+    "grudger": "Grudger",
+    "win_stay_lose_shift": "WinStayLoseShift",
+    "generous_tit_for_tat": "GTFT",
+    "random": "Random",
+    "tit_for_two_tats": "TitFor2Tats",
+    "suspicious_tit_for_tat": "SuspiciousTitForTat",
+    "alternator": "Alternator",
+}
+ROUNDS, NOISE, LONG = 200, 0.05, 10_000
+PAIRS = len(FIELD) * (len(FIELD) + 1) // 2
+"""Axelrod's players always meet themselves too."""
+MILLION_CELLS = """
+import playchain
+playchain.run("ipd_spatial", grid_width=1000, grid_height=1000, steps=10, out="run").summary()
+"""
+PEAK_MEMORY = """
+with open("/proc/self/status") as status:
+    print(next(line.split()[1] for line in status if line.startswith("VmHWM")))
+"""
+
+
+def tournament(repetitions: int, threads: int = 1) -> object:
+    settings = {"rounds": ROUNDS, "noise": NOISE, "self_play": True, "threads": threads}
+    return playchain.tournament(list(FIELD), repetitions=repetitions, **settings).ranking
+
+
+def axelrod_players() -> list[object]:
+    import axelrod
+
+    return [getattr(axelrod, name)() for name in FIELD.values()]
+
+
+def tournaments() -> list[Figure]:
+    import axelrod
+
+    tournament(2)
+    theirs = axelrod.Tournament(axelrod_players(), turns=ROUNDS, noise=NOISE, repetitions=10, seed=0)
+    peer = 10 * PAIRS * ROUNDS / best_seconds(partial(theirs.play, progress_bar=False), 1)
+    return [
+        compared(
+            f"Noisy round robin of 10, {repetitions:,} repetitions, to the ranking",
+            "rounds",
+            repetitions * PAIRS * ROUNDS / best_seconds(partial(tournament, repetitions), 2),
+            "Axelrod",
+            peer,
+            "must 300x, aim 1,000x",
+        )
+        for repetitions in (1000, LONG)
+    ]
+
+
+def two_threads() -> Figure:
+    rates = [
+        LONG * PAIRS * ROUNDS / best_seconds(partial(tournament, LONG, threads), 2, clock=time.perf_counter)
+        for threads in (2, 1)
+    ]
+    return compared("The same on two threads, by the clock", "rounds", rates[0], "one thread", rates[1], "must 1.7x")
+
+
+def moran() -> Figure:
+    """Noise makes both sides play every match."""
+    import axelrod
+
+    process = axelrod.MoranProcess(
+        axelrod_players() + axelrod_players(), turns=ROUNDS, noise=NOISE, mutation_rate=0.01, seed=0
+    )
+    peer = 3 / best_seconds(lambda: list(islice(iter(process), 3)), 1)
+    settings = {"agents": dict.fromkeys(FIELD, 2), "episode_length": ROUNDS, "noise": NOISE, "mutation": 0.01}
+    ours = 500 / best_seconds(lambda: playchain.run("ipd_moran", steps=500, **settings).ranking)
+    return compared("Moran process of 20, every match played", "births", ours, "Axelrod", peer, "must 100x")
+
+
+def lattices() -> list[Figure]:
+    from mesa.examples.advanced.pd_grid.model import PdGrid
+
+    cells, theirs = 200 * 200, PdGrid(200, 200, "Simultaneous")
+    theirs.step()
+    peer = cells / best_seconds(theirs.step)
+
+    def rate(steps: int, **settings: object) -> float:
+        return steps * cells / best_seconds(lambda: playchain.run("ipd_spatial", steps=steps, **settings).ranking)
+
+    return [
+        compared("200x200 grid", "agent steps", rate(200), "Mesa's pd_grid", peer, "must 10x, aim 100x"),
+        compared("The same, every match played", "agent steps", rate(20, reuse_matches=False), "Mesa's pd_grid", peer),
+    ]
+
+
+def in_a_new_process(*arguments: str, **environment: str) -> tuple[float, str]:
+    """The time by the clock, and what it printed."""
+    with tempfile.TemporaryDirectory() as folder:
+        began = time.perf_counter()
+        command = [sys.executable, *arguments]
+        done = subprocess.run(command, cwd=folder, env=os.environ | environment, capture_output=True, check=True)
+        return time.perf_counter() - began, done.stdout.decode()
+
+
+def million_cells() -> list[Figure]:
+    if sys.platform != "linux":
+        return []
+    kilobytes = int(in_a_new_process("-c", MILLION_CELLS + PEAK_MEMORY)[1])
+    return [Figure("1000x1000 grid with its plots, peak memory", f"{kilobytes / 1024:,.0f} MB", target="must 2 GB")]
+
+
+def first_tournament() -> list[Figure]:
+    with tempfile.TemporaryDirectory() as cache:
+        cold, warm = (in_a_new_process("-m", "playchain", "tournament", PLAYCHAIN_CACHE=cache)[0] for _ in range(2))
+    return [
+        Figure("`playchain tournament` of all 56, with compiling", f"{cold:.1f} s", target="must 60 s"),
+        Figure("The same again", f"{warm:.1f} s", target="must 5 s"),
+    ]
+
+
+def growth(what: str, work: Callable[[int], object]) -> Figure:
+    """From 100 to 1,000, which is ten times the matches."""
+    seconds, peaks = [], []
+    for size in (100, 1000):
+        seconds.append(best_seconds(partial(work, size)))
+        tracemalloc.start()
+        work(size)
+        peaks.append(tracemalloc.get_traced_memory()[1])
+        tracemalloc.stop()
+    found = f"time {seconds[1] / seconds[0]:.1f}x, memory {peaks[1] / peaks[0]:.1f}x"
+    return Figure(f"From 100 to 1,000 {what}", found, target="must 10x or less")
+
+
+def population(size: int) -> object:
+    agents = {"q_learner": size // 5, "tit_for_tat": size * 2 // 5, "defector": size * 2 // 5}
+    return playchain.run("ipd_population", agents=agents, steps=100).ranking
+
+
+def figures() -> list[Figure]:
+    return [
+        *tournaments(),
+        two_threads(),
+        moran(),
+        *lattices(),
+        *million_cells(),
+        *first_tournament(),
+        growth("repetitions of a round robin", tournament),
+        growth("agents paired at random", population),
+    ]
+
+
+if __name__ == "__main__":
+    show(figures())

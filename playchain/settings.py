@@ -64,11 +64,10 @@ class Global:
         if self.parse or isinstance(self.default, str):
             return "a file" if self.file else "text" if not self.parse else "see its description"
         noun = {int: "a whole number", float: "a number"}.get(type(self.default), "numbers")
-        if self.min is not None and self.max is not None:
-            return f"{noun} from {self.min:,} to {self.max:,}"
-        if self.min is not None:
-            return f"{noun}, {self.min:,} or more"
-        return noun if self.max is None else f"{noun}, {self.max:,} or less"
+        low, high = (None if bound is None else f"{bound:,}".removesuffix(".0") for bound in (self.min, self.max))
+        if low and high:
+            return f"{noun} from {low} to {high}"
+        return f"{noun}, {low} or more" if low else f"{noun}, {high} or less" if high else noun
 
     def _text(self, value: Any) -> str:
         if self.file and (value is None or isinstance(value, os.PathLike)):

@@ -1,4 +1,4 @@
-"""Damaged files give our own errors and no other. The sweep, SGF, HTP and puzzle parsers are fuzzed beside their tests."""
+"""Damaged files give our own errors and no other. Sweeps, SGF, HTP and puzzles are fuzzed beside their tests."""
 
 import json
 import shutil

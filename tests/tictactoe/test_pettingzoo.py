@@ -57,3 +57,12 @@ def test_an_illegal_action_is_refused_and_changes_nothing():
         environment.step(4)
     environment.step(0)
     assert environment.render().startswith(" O | 1 | 2")
+
+
+def test_a_matrix_game_also_has_the_parallel_interface():
+    from pettingzoo.utils import aec_to_parallel
+
+    environment = aec_to_parallel(env("ipd", rounds=5))
+    checks.parallel_api_test(environment)
+    environment.reset()
+    assert environment.step({"player_0": 1, "player_1": 0})[1] == {"player_0": 5, "player_1": 0}

@@ -1,4 +1,4 @@
-"""Matches of hex_mcts on 11x11 at equal measured time, each opening played from both sides.
+"""Matches of hex_mcts on 11x11 at equal processor time, each opening played from both sides.
 
     python benchmarks/hex_strength.py openspiel | uct | plain | without:PART [--games N] [--seconds S]
     python benchmarks/hex_strength.py htp --command "mohex" --setup "param_mohex max_games 4000" [--sgf FOLDER]
@@ -21,7 +21,7 @@ from playchain.games.hex import hex_rules
 from playchain.games.hex_game import RESIGN, HexGame, Position
 from playchain.interop.htp_client import HtpProgram
 from playchain.interop.sgf import save_sgf
-from playchain.search.budget import Budget
+from playchain.search.budget import Budget, Meter
 from playchain.search.hex.mcts import NO_KNOWLEDGE, Knowledge, Mcts
 from playchain.search.uct import Uct
 
@@ -38,19 +38,17 @@ class Side:
     seconds: float
     new_game: Callable[[], None] = lambda: None
     spent: float = 0.0
-    busy: float = 0.0
     moves: int = 0
 
     def move(self, position: Position) -> int:
-        busy, started = processor_seconds(), time.perf_counter()
+        started = processor_seconds()
         move = self.choose(position, self.seconds)
-        self.spent, self.moves = self.spent + time.perf_counter() - started, self.moves + 1
-        self.busy += processor_seconds() - busy
+        self.spent, self.moves = self.spent + processor_seconds() - started, self.moves + 1
         return move
 
 
 def processor_seconds() -> float:
-    """Ours and an outside program's together. On a busy machine this is less than the time that passes."""
+    """Ours and an outside program's together. Other work on the machine then favours neither side."""
     return time.process_time() + sum(sum(program.cpu_times()[:2]) for program in PROGRAMS)
 
 
@@ -79,10 +77,10 @@ def openspiel(seed: int) -> Callable[[Position, float], int]:
         state, stones = game.new_initial_state(), (position.stones(0), position.stones(1))
         for turn in range(len(stones[0]) + len(stones[1])):
             state.apply_action(stones[turn % 2][turn // 2])
-        simulations, started = max(int(speed[0] * seconds), 2), time.perf_counter()
+        simulations, started = max(int(speed[0] * seconds), 2), time.process_time()
         bot = pyspiel.MCTSBot(game, pyspiel.RandomRolloutEvaluator(1, seed), 2.0, simulations, 1000, True, seed, False)
         move = bot.step(state)
-        speed[0] = min(simulations / (time.perf_counter() - started), 2 * speed[0])
+        speed[0] = min(simulations / (time.process_time() - started), 2 * speed[0])
         return int(move)
 
     return choose
@@ -126,6 +124,7 @@ def main() -> None:
     parser.add_argument("--setup", action="append", default=[])
     parser.add_argument("--sgf", type=Path)
     options = parser.parse_args()
+    Meter.clock = staticmethod(time.process_time)
     ours, theirs = Side("hex_mcts", mcts(Knowledge(), options.seed), options.seconds), opponent(options)
     wins = allowed = 0
     for number in range(options.games):
@@ -143,8 +142,7 @@ def main() -> None:
             print(
                 f"hex_mcts v {theirs.name}: {wins} of {number + 1} ({low:.0%} to {high:.0%}), "
                 f"Elo {elo(wins / (number + 1))} ({elo(low)} to {elo(high)}); "
-                f"seconds a move {ours.spent / ours.moves:.3f} v {theirs.spent / theirs.moves:.3f}, "
-                f"of which on the processor {ours.busy / ours.moves:.3f} v {theirs.busy / theirs.moves:.3f}",
+                f"seconds a move {ours.spent / ours.moves:.3f} v {theirs.spent / theirs.moves:.3f}",
                 flush=True,
             )
 

@@ -4,5 +4,5 @@ schedule: round_robin
 agents: [hex_mcts, hex_uct, hex_alphabeta]
 globals:
   seconds: 0.03
-  steps: 5
-  openings: [a2, a3, b1, c1, c2]
+  steps: 4
+  openings: [a2, a3, b1, c1]

@@ -30,7 +30,7 @@ def mirror(size: int, cell: int) -> int:
 def legal(board: Board, player: int, move: int) -> bool:
     size = int(board[SIZE])
     if move == size * size:
-        return bool(board[TURNS] == 1 and board[RULE] == SWAP_RULE)
+        return bool(player == SECOND and board[TURNS] == 1 and board[RULE] == SWAP_RULE)
     if board[TURNS] == 0 and board[RULE] == NO_CENTRE and is_centre(size, move):
         return False
     return bool(board[move] == EMPTY)
@@ -115,7 +115,7 @@ def why_illegal(board: Board, player: int, move: int) -> str:
     if move == size * size:
         if board[RULE] != SWAP_RULE:
             return "this game is played without the swap rule"
-        return "only the second move of a game may be a swap"
+        return "only the second player may swap, as the second move"
     if board[move] != EMPTY:
         return f"{move_name(size, move)} is already taken"
     return f"the first move may not be in the centre ({move_name(size, move)})"

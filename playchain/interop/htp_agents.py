@@ -6,17 +6,11 @@ from threading import Event
 from typing import Any
 
 from playchain.driver import Driver, report_notes
+from playchain.games.board import FIRST
 from playchain.games.hex_game import RESIGN, Position
 from playchain.search.budget import Progress, Report
 from playchain.search.thinker import Thinker
-from playchain.workspace.plan import ARGUMENT, Plan, make_plan
-from playchain.workspace.workspace import Workspace
-
-
-def hex_plan(agent: str, overrides: Mapping[str, Any], workspace: Any = None, origin: str = ARGUMENT) -> Plan:
-    """The agent against a copy of itself, so that it can take either side."""
-    simulation = {"game": "hex", "schedule": "round_robin", "agents": [{"agent": agent, "count": 2}]}
-    return make_plan(simulation, overrides, workspace=workspace, origin=origin)
+from playchain.workspace.plan import ARGUMENT, make_plan
 
 
 class AgentPlayer:
@@ -30,10 +24,13 @@ class AgentPlayer:
         workspace: Any = None,
         origin: str = ARGUMENT,
     ) -> None:
-        self.plan = hex_plan(agent, overrides or {}, Workspace.at(workspace), origin)
+        # A schedule needs two agents, but the second never plays.
+        simulation = {"game": "hex", "schedule": "round_robin", "agents": [{"agent": agent, "count": 2}]}
+        self.plan = make_plan(simulation, overrides, workspace=workspace, origin=origin)
         report_notes(self.plan)
         self._driver: Driver | None = None
         self._episode: Any = None
+        self._side = FIRST
 
     def prepare(self, size: int, opening_rule: str) -> None:
         """Start a new game. This is where engines are made and compiled."""
@@ -43,23 +40,21 @@ class AgentPlayer:
             driver = Driver(plan)
             self.close()
             self.plan, self._driver = plan, driver
-        self._episode = self._driver.start_episode(0, 1)
+        self._sit_down(FIRST)
 
     def choose(self, position: Position) -> int:
         return self.search(position).move
 
     def search(self, position: Position, stop: Event | None = None, progress: Progress | None = None) -> Report:
         """The agent's move, which may be RESIGN. An agent that does not search reports nothing more."""
-        settings = self.plan.settings
-        if (
-            not self._episode
-            or self._episode.over
-            or (settings["size"], settings["opening_rule"]) != (position.size, position.opening_rule)
-        ):
+        game, side = (self.plan.settings["size"], self.plan.settings["opening_rule"]), position.player
+        if not self._episode or game != (position.size, position.opening_rule):
             self.prepare(position.size, position.opening_rule)
-        episode, side = self._episode, position.player
+        if self._episode.over or side != self._side:
+            self._sit_down(side)
+        episode = self._episode
         episode.set_up(position.board(), side, position.recent)
-        thinkers = self._thinkers(side)
+        thinkers = self._thinkers()
         for thinker in thinkers:
             thinker.stop, thinker.progress, thinker.report = stop or Event(), progress, None
         started = time.perf_counter()
@@ -73,8 +68,12 @@ class AgentPlayer:
             self._driver.close()
         self._driver = self._episode = None
 
-    def _thinkers(self, individual: int) -> list[Thinker]:
+    def _sit_down(self, side: int) -> None:
+        assert self._driver
+        self._episode, self._side = self._driver.start_episode(*((0, None) if side == FIRST else (None, 0))), side
+
+    def _thinkers(self) -> list[Thinker]:
         assert self._driver
         population = self._driver.world.population
-        resources = population.blueprint(individual).resources(population.me(individual))
+        resources = population.blueprint(0).resources(population.me(0))
         return [resource for resource in resources.values() if isinstance(resource, Thinker)]

@@ -52,16 +52,18 @@ def certain_win(move: int) -> Report:
 class Meter:
     """One search's account of its budget. Kernels run in slices of a few milliseconds, and ask this in between."""
 
+    clock: Callable[[], float] = staticmethod(time.perf_counter)
+
     def __init__(self, budget: Budget, stop: Event | None = None) -> None:
         self.budget = budget
         self.stop = stop or Event()
         self.spent = 0
-        self._started = time.perf_counter()
+        self._started = self.clock()
         self._reported = 0.0
 
     @property
     def seconds(self) -> float:
-        return time.perf_counter() - self._started
+        return self.clock() - self._started
 
     @property
     def used(self) -> float:

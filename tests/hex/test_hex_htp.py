@@ -64,6 +64,10 @@ def test_the_opening_is_free_unless_set(talk):
     assert swapping == ["=", "= swap-pieces", "? c3 is already taken"]
 
 
+def test_a_swap_replayed_stone_by_stone_is_not_swapped_again(talk):
+    assert "swap" not in talk("play w c3", "genmove b", options=(*QUICK, "--set", "opening_rule=swap"))[1]
+
+
 def test_any_agent_can_be_the_engine_and_its_prints_stay_out_of_the_protocol(talk, write):
     write(
         "behaviors/last.py",

@@ -47,7 +47,7 @@ class Engine(ABC):
         opening, rule = position.cells[rules.TURNS], position.cells[rules.RULE]
         if opening == 0 and rule == rules.SWAP_RULE:
             return self._fairest_opening(position, meter)
-        if opening == 1 and rule == rules.SWAP_RULE and not position.stones(position.player):
+        if rules.legal(position.board(), position.player, position.swap) and not position.stones(position.player):
             return self._swap_or_reply(position, meter)
         barred = opening == 0 and rule == rules.NO_CENTRE
         only = position.legal_moves() if barred else position.winning_cells(1 - position.player)

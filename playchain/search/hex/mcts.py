@@ -22,6 +22,8 @@ MOST_VISITS = 2**30
 # A lost game gets this many more simulations, without proofs, to find the move that asks the hardest question.
 RESISTING = 10_000
 CONFIDENT = 0.95
+# About what a thread uses beside its tree.
+WORKSPACE_MB = 10
 NO_KNOWLEDGE = Knowledge(connections=False, templates=False, inferior=False, priors=False, playouts=False, solver=False)
 WITH_PRIORS = Tuning()
 WITHOUT_PRIORS = Tuning(prior_weight=0.0, rave_limit=1500.0, expand_after=4)
@@ -45,6 +47,7 @@ class Mcts(Engine):
         tuning = (tuning or (WITH_PRIORS if knowledge.priors else WITHOUT_PRIORS))._replace(
             pattern_playouts=knowledge.playouts
         )
+        memory_mb = max(memory_mb - WORKSPACE_MB * threads, 0.75 * memory_mb)
         table_mb = memory_mb / 8 if knowledge.solver else 0
         self._solver = Solver(size, table_mb, templates=knowledge.templates) if knowledge.solver else None
         each = int((memory_mb - table_mb) * 2**20) // threads

@@ -55,7 +55,7 @@ class Page:
         self.job: Job | None = None
 
     def view(self) -> dict[str, Any]:
-        """What the page's template shows. It is asked for after each action, and some 15 times a second during a job."""
+        """What the page's template shows. It is asked for after each action, and 15 times a second in a job."""
         raise NotImplementedError
 
     @property

@@ -43,7 +43,7 @@ class Settings:
     def unsaved(self) -> dict[str, Any]:
         """The edits that globals.yaml could hold, and does not."""
         shared = {name: value for name, value in self.edits.items() if name.partition(".")[0] != "agents"}
-        return {name: value for name, value in shared.items() if self._in_file.get(name) != value}
+        return {name: value for name, value in shared.items() if self._in_file.get(name, self._default(name)) != value}
 
     def controls(self, names: Collection[str] | None = None) -> list[dict[str, Any]]:
         """For `<pc-globals>`: all, or those of these names that there are, in that order."""
@@ -75,6 +75,11 @@ class Settings:
         gone |= {name for name in self.edits if name.partition(".")[0] == "agents" and not keeping_agents}
         kept = {name: value for name, value in self.edits.items() if name not in outdated | gone}
         return Settings(workspace, self.simulation, kept)
+
+    def _default(self, name: str) -> Any:
+        """None where several things declare the name, each with its own."""
+        first, *others = (declared.default for declared in self.workspace.declared[name])
+        return first if all(other == first for other in others) else None
 
 
 def _file_values(workspace: Workspace, game: str) -> dict[str, Any]:

@@ -71,7 +71,7 @@ def launch(playwright):
 class Tab:
     """A Playwright page, with short ways to work the shared controls. Each waits for the server's answer."""
 
-    def __init__(self, context, server, path=""):
+    def __init__(self, context, server, path="", settle=True):
         self.page, self.server, self.faults = context.new_page(), server, []
         self.page.set_default_timeout(1000 * PATIENCE)
         self.page.on("console", lambda message: message.type == "error" and self.faults.append(message.text))
@@ -79,7 +79,8 @@ class Tab:
         self.page.on("request", self._check_address)
         self.page.on("websocket", self._check_address)
         self.page.goto(f"{server.url}/{path}")
-        self.settle()
+        if settle:
+            self.settle()
 
     def _check_address(self, request):
         ours = (self.server.url + "/", self.server.url.replace("http", "ws", 1) + "/", "data:", "blob:")

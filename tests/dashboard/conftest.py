@@ -63,8 +63,8 @@ def open_tab(context, server, workspace):
     """Open a page by its path. An outside request, a console error or a traceback in the server fails the test."""
     tabs, printed = [], len(server.output)
 
-    def open_tab(path="", *, on=server):
-        tabs.append(Tab(context, on, path))
+    def open_tab(path="", *, on=server, settle=True):
+        tabs.append(Tab(context, on, path, settle))
         return tabs[-1]
 
     yield open_tab

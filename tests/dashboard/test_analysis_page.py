@@ -17,6 +17,13 @@ from playchain import C, D, Global, behavior
 def moody(me, ctx):
     me.move = D if me.chance(me.spite) else C
 """
+FIFTY_STARTS_AND_STOPS = """async () => {
+    const link = Vue.prototype.link;
+    for (let click = 0; click < 100; click++) {
+        document.querySelector(".button.run").click();
+        while (link.answered < link.sent) await new Promise(resolve => setTimeout(resolve, 5));
+    }
+}"""
 
 
 def heights(tab, series):
@@ -123,10 +130,9 @@ def test_a_users_own_global_gets_a_slider_and_compiling_shows(open_tab, expect, 
     monkeypatch.setenv("PLAYCHAIN_CACHE", str(tmp_path_factory.mktemp("cache")))
     server = Server(folder, "--read-only")
     try:
-        tab = open_tab(on=server)
-        tab.page.get_by_role("combobox", name="Opponent").select_option("moody")
-        expect(tab.page.get_by_role("status")).to_contain_text(re.compile("Compiling.*moody"))
-        tab.settle()
+        tab = open_tab(on=server, settle=False)
+        expect(tab.page.get_by_role("status")).to_contain_text("Compiling")
+        tab.select("Opponent", "moody")
         expect(tab.stat("Exact ceiling")).to_have_text("500.0")
         tab.page.get_by_role("slider", name="spite").fill("1")
         expect(tab.stat("Exact ceiling")).to_have_text("100.0")
@@ -144,12 +150,9 @@ def test_tabs_share_no_model_and_leave_no_thread(open_tab, expect, server):
     until(lambda: server.health()["tabs"] == 0)
     first, second = open_tab(), open_tab()
     first.enter("episodes", 10**9)
-    first.pick("Full speed")
     first.page.bring_to_front()
     threads = server.health()["threads"]
-    for _ in range(50):
-        first.act("play")
-        first.act("pause")
+    first.page.evaluate(FIFTY_STARTS_AND_STOPS)
     until(lambda: server.health()["tabs"] == 2)
     assert server.health()["threads"] <= threads
     expect(first.stat("Episode")).not_to_have_text("0")

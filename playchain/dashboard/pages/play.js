@@ -12,7 +12,7 @@ playchain.component("page-play", {
     verdict() {
       const [mine, theirs] = this.view.match.sides.map((side) => side.score);
       if (mine === theirs) return `You both scored ${this.points(mine)}.`;
-      return `You scored ${this.points(mine)}, ${this.points(Math.abs(mine - theirs))} ${mine > theirs ? "more" : "less"} than they did.`;
+      return `You scored ${this.points(mine)} to their ${this.points(theirs)}.`;
     },
   },
   methods: {

@@ -32,7 +32,7 @@ def Page() -> Any:
         tab.current = Tab(options.root, widget.set_trait, read_only=options.read_only)
         return tab.current.close
 
-    pages = [{"path": page.path, "title": page.title, "icon": page.icon} for page in PAGES]
+    pages = [{"path": page.path, "title": page.title, "icon": page.icon, "within": page.within} for page in PAGES]
     link = Link(site={"pages": pages, "workspace": options.root.name, "readOnly": options.read_only}, event_act=act)
     solara.use_effect(open_tab, [])
     return link
@@ -41,4 +41,4 @@ def Page() -> Any:
 @solara.component
 def Layout(children: list[Any]) -> Any:
     """In place of Solara's own bar and drawer."""
-    return children[0].kwargs["children"][-1]
+    return solara.Div(children=children)

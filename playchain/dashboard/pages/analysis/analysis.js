@@ -16,4 +16,11 @@ playchain.component("page-analysis", {
 });
 
 playchain.component("q-update", { methods: { short: (value) => Number(value.toPrecision(4)) } });
-playchain.component("q-table", { props: ["view", "updated"] });
+playchain.component("q-table", {
+  props: ["view", "updated"],
+  computed: {
+    metFirst() {
+      return [...this.view.rows].sort((a, b) => !a.best.length - !b.best.length);
+    },
+  },
+});

@@ -48,7 +48,7 @@ def reward_chart(run: Run, ceiling: float | None, pins: list[Pin]) -> dict[str, 
         charts.line("opponent", theirs.x, rolling(theirs), COLOURS[1], "dotted"),
         charts.line("rolling mean", reward.x, rolling(reward), COLOURS[0]),
     ]
-    rules = [] if ceiling is None else [charts.rule(f"exact ceiling, {ceiling:,.1f}", ceiling)]
+    rules = [] if ceiling is None else [charts.rule("ceiling", ceiling)]
     end = max([_axis_end(run), *(math.ceil(pin.x[-1]) for pin in pins)])
     blank = None if run.episodes or pins else _reachable(run)
     return charts.chart("Episode", "Reward", lines, rules, x_range=(0, end), y_range=blank)

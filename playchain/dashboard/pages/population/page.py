@@ -193,7 +193,7 @@ class Population(Page):
         section.evolution, section.setup = evolution, setup
 
     def _evolution(self) -> Evolution:
-        """With steps left to play: one that has run to its end goes on, and one with a single type left starts again."""
+        """With steps left to play: one at its end goes on, and one with a single type left starts again."""
         section = self._section
         if not section.evolution:
             raise InputError("a tournament has no generations.")

@@ -36,6 +36,7 @@ class Distribution:
     low: float = -math.inf
     high: float = math.inf
 
+    @np.errstate(all="ignore")
     def quantiles(self, shares: np.ndarray, *, whole: bool) -> list[Any]:
         """The values below which these shares of the distribution lie."""
         law = self._law(whole)
@@ -43,7 +44,7 @@ class Distribution:
         reach = 0.5 if whole or self.form == "poisson" else 0.0
         first, last = law.cdf(self.low - reach), law.cdf(self.high + reach)
         if not first < last:
-            raise ValueError("has no values between its min and its max")
+            raise ValueError("has no values that can be drawn: check its numbers, and any min and max")
         values = law.ppf(first + np.clip(shares, 1e-12, 1 - 1e-12) * (last - first))
         return tidy(np.clip(values, self.low, self.high).tolist(), whole=whole)
 

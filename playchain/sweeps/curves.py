@@ -20,7 +20,10 @@ def curves_of(results: Results) -> Table | None:
         measures = {measure: itemgetter(measure) for measure in MEASURES if measure in table}
         if step and measures and isinstance(table.get("agent"), Labels):
             steps = max(results.plan.steps, int(table[step].max(initial=0)) + 1)
-            return _as_table(Curves([{**table, "episode": table[step]}], results.agent_names, steps, measures))
+            # The report draws the first, and a learner's curve has most to show.
+            agents = sorted(results.plan.entrants, key=lambda entrant: not entrant.kind.rates)
+            names = [entrant.name for entrant in agents]
+            return _as_table(Curves([{**table, "episode": table[step]}], names, steps, measures))
     return None
 
 

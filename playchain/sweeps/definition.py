@@ -89,12 +89,12 @@ def read_definition(
     simulation = _simulation(document, workspace, origin)
     axes = tuple(read_axes(document["vary"] or {}, place))
     written = document.get("globals") or {}
-    fixed = dict(written)
+    fixed = {str(name): value for name, value in written.items()}
     places = {name: place_of(written, name, default=origin) for name in fixed}
     if spec.seed is not None:
         fixed["seed"], places["seed"] = spec.seed, place_of(document, "seed", default=origin)
-    fixed |= overrides or {}
-    places |= dict.fromkeys(overrides or (), origin)
+    given = {str(name): value for name, value in (overrides or {}).items()}
+    fixed, places = fixed | given, places | dict.fromkeys(given, origin)
     _check_axes(axes, places, place)
     places |= {axis.name: axis.place for axis in axes}
     name = "sweep" if isinstance(source, Mapping) else Path(source).stem

@@ -24,6 +24,7 @@ SWEEP_FILE, PARTS = "sweep.json", "parts"
 SUMMARY, CURVES = "summary", "curves"
 PLOTS = ("means", "heat_map", "curves", "agents", "search")
 _REQUIRED = {"name": str, "status": str, "runs": int, "seed": int, "varied": list, "facts": dict, "sweep": dict}
+_HEADLINES = ("mean_reward", "mean_score")
 _THROUGH = b"playchain_through_part"
 _ROWS_IN_A_BATCH = 200_000
 
@@ -141,7 +142,7 @@ def arranged(table: pa.Table, rows: Iterable[int], names: Sequence[str]) -> pa.T
     """These rows, with the columns in an order that does not depend on which run came in first."""
     keys = [*names, "repetition", "seed"]
     metrics = [name for name in table.column_names if name not in (*keys, "error")]
-    metrics.sort(key=lambda name: ("." in name, name != "mean_reward", name))
+    metrics.sort(key=lambda name: ("." in name, name not in _HEADLINES, name))
     return table.select([*keys, *metrics, "error"]).take(np.fromiter(rows, dtype=np.int64))
 
 

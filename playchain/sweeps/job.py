@@ -12,10 +12,11 @@ from playchain.chain.declarations import Behavior, loose_behaviors
 from playchain.driver import Driver
 from playchain.errors import PlaychainError
 from playchain.files import short_path
+from playchain.schedules import Duel
 from playchain.sweeps.curves import curves_of
 from playchain.sweeps.planner import ORIGIN, Planner
 from playchain.tables import Table
-from playchain.workspace.plan import Plan, Source
+from playchain.workspace.plan import Source
 from playchain.workspace.workspace import Workspace
 
 MAX_BATCH_SECONDS = 1.0
@@ -63,6 +64,7 @@ class Runner:
         """`watched` says that Ctrl-C comes to this very process, so its slices must be short."""
         self.job, self.workspace, self._watched = job, workspace, watched
         self._planner = Planner(workspace, job.simulation, job.fixed)
+        self._last: tuple[Mapping[str, Any], Driver] | None = None
 
     def run(self, tasks: Sequence[Task]) -> Reply:
         began, outcomes = time.perf_counter(), []
@@ -74,12 +76,28 @@ class Runner:
 
     def _outcome(self, settings: Mapping[str, Any], seed: int) -> Outcome:
         try:
-            plan = self._planner.plan(settings)
-            results = _played(replace(plan, settings={**plan.settings, "seed": seed}), self.job.engine, self._watched)
+            results = _played(self._driver(settings, seed))
             metrics = {name: float(value) for name, value in results.metrics.items()}
             return Outcome(metrics, curves=curves_of(results) if self.job.curves else None)
         except (Exception, SystemExit) as error:
+            self._last = None
             return Outcome({}, self._worded(error))
+
+    def _driver(self, settings: Mapping[str, Any], seed: int) -> Driver:
+        """A duel is restarted for its next repetition. Other schedules may have built something from the seed."""
+        earlier = self._last[1] if self._last and self._last[0] == settings else None
+        self._last = None
+        plan = earlier.plan if earlier else self._planner.plan(settings)
+        plan = replace(plan, settings={**plan.settings, "seed": seed})
+        driver = earlier or Driver(plan, self.job.engine)
+        if earlier:
+            driver.plan, driver.world.settings = plan, plan.settings
+            driver.restart(0)
+        if plan.schedule is Duel:
+            self._last = settings, driver
+        if not self._watched:
+            driver.take_long_slices()
+        return driver
 
     def _worded(self, error: BaseException) -> str:
         """With paths from the workspace, so that it reads the same from any machine."""
@@ -89,13 +107,11 @@ class Runner:
         return text.replace(f"{ORIGIN}: ", "")[:MAX_ERROR_LENGTH].encode(errors="replace").decode()
 
 
-def _played(plan: Plan, engine: str, watched: bool) -> Results:
+def _played(driver: Driver) -> Results:
     """Each table is drained whole, so that the last digit of a sum does not depend on how the run was sliced."""
-    with closing(Driver(plan, engine)) as driver:
-        if not watched:
-            driver.take_long_slices()
+    with closing(driver):
         q_tables = {}
         for _ in driver.slices():
             if driver.finished and driver.world.repetition == 0:
                 q_tables = driver.q_tables()
-        return Results(plan, {name: [table] for name, table in driver.world.drain().items()}, q_tables)
+        return Results(driver.plan, {name: [table] for name, table in driver.world.drain().items()}, q_tables)

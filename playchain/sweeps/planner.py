@@ -23,6 +23,8 @@ class Varied(float):
 class Planner:
     def __init__(self, workspace: Workspace, simulation: Source, fixed: Mapping[str, Any]) -> None:
         self.workspace, self.simulation, self.fixed = workspace, simulation, fixed
+        self.made = 0
+        """How many plans were made afresh."""
         self._templates: dict[str, _Template] = {}
 
     def plan(self, settings: Mapping[str, Any]) -> Plan:
@@ -35,6 +37,7 @@ class Planner:
                     return plan
         overrides = {**self.fixed, **{name: _marked(name, value) for name, value in settings.items()}}
         plan = make_plan(self.simulation, overrides, workspace=self.workspace, origin=ORIGIN)
+        self.made += 1
         if len(self._templates) >= _MAX_KEPT:
             self._templates.clear()
         self._templates[key] = _Template(plan, settings)

@@ -23,23 +23,23 @@ def plots_of(results: SweepResults) -> dict[str, Callable[[], Figure]]:
     if not results.metric:
         return {}
     plots = {"means": _means}
-    if len(shown_names(results)) > 1:
+    if len(_shown_names(results)) > 1:
         plots["heat_map"] = _heat_maps
     if results.curve_subject:
         plots["curves"] = _curves
-    if agent_metrics(results):
+    if _agent_metrics(results):
         plots["agents"] = _agents
     if results.info["sweep"].get("sampler") == "optuna":
         plots["search"] = _search
     return {name: partial(draw, results) for name, draw in plots.items()}
 
 
-def shown_names(results: SweepResults) -> list[str]:
+def _shown_names(results: SweepResults) -> list[str]:
     """A setting with one value has nothing to show."""
     return ([name for name in results.varied if results.summary[name].nunique() > 1] or results.varied)[:MAX_PANELS]
 
 
-def agent_metrics(results: SweepResults) -> list[str]:
+def _agent_metrics(results: SweepResults) -> list[str]:
     """Each agent's own figure of the metric's kind, or else of the first kind there is: the best few."""
     own = [name for name in results.metrics if "." in name]
     kinds = [
@@ -57,17 +57,17 @@ def agent_metrics(results: SweepResults) -> list[str]:
 
 def _leaders(results: SweepResults, names: list[str], *, lowest: bool) -> list[str]:
     """Whoever leads at some value, and then the best overall."""
-    by_value = results.summary[names].groupby(levels_of(results.summary[shown_names(results)[0]]).codes).mean()
+    by_value = results.summary[names].groupby(levels_of(results.summary[_shown_names(results)[0]]).codes).mean()
     by_value = (-by_value if lowest else by_value).dropna(how="all")
     ranked = [*by_value.idxmax(axis=1), *by_value.mean().sort_values(ascending=False).index]
     return list(dict.fromkeys(ranked))[:MAX_LINES]
 
 
-def _panels(titles: list[str], height: float = 4.2) -> tuple[Figure, list[tuple[int, int, int]]]:
-    columns = min(len(titles), 3 if len(titles) != 4 else 2)
-    rows = -(-len(titles) // columns)
+def _panels(count: int, height: float = 4.2) -> tuple[Figure, list[tuple[int, int, int]]]:
+    columns = min(count, 3 if count != 4 else 2)
+    rows = -(-count // columns)
     figure = figures.new_figure(8 if columns == 1 else 6 * columns, height * rows + 0.4)
-    return figure, [(rows, columns, number + 1) for number in range(len(titles))]
+    return figure, [(rows, columns, number + 1) for number in range(count)]
 
 
 def _short(label: str) -> str:
@@ -94,12 +94,17 @@ def _draw_means(
 
 def _scale(axes: Any, results: SweepResults, name: str, levels: Levels) -> None:
     if levels.positions is None:
-        axes.set_xticks(range(len(levels.labels)), map(_short, levels.labels), rotation=30, ha="right")
+        axes.set_xticks(range(len(levels.labels)), map(_short, levels.labels), **_slant(levels))
         axes.set_xlim(-0.5, len(levels.labels) - 0.5)
     elif name in results.info.get("logarithmic", ()) and levels.positions.min() > 0:
         axes.set_xscale("log")
     elif results.summary[name].dtype.kind == "i":
         figures.count_along_x(axes)
+
+
+def _slant(levels: Levels) -> dict[str, Any]:
+    crowded = len(levels.labels) * max(map(len, levels.labels)) > 45
+    return {"rotation": 30, "ha": "right"} if crowded else {}
 
 
 def _legend(axes: Any, title: str) -> None:
@@ -114,8 +119,8 @@ def _shades(levels: Levels, count: int) -> list[Any]:
 
 
 def _means(results: SweepResults) -> Figure:
-    names, summary = shown_names(results), results.summary
-    figure, positions = _panels(names)
+    names, summary = _shown_names(results), results.summary
+    figure, positions = _panels(len(names))
     for name, position in zip(names, positions, strict=True):
         axes = figures.new_axes(figure, f"By {name}", name, f"{results.metric}, with 95% intervals", *position)
         levels, others = (
@@ -150,7 +155,7 @@ def _most_levels(results: SweepResults, name: str) -> int:
     return BINS if name in results.info.get("drawn", ()) else MAX_LEVELS
 
 
-def heat_map_of(results: SweepResults, rows: str, columns: str) -> tuple[Levels, Levels, np.ndarray]:
+def _heat_map_of(results: SweepResults, rows: str, columns: str) -> tuple[Levels, Levels, np.ndarray]:
     side = int(np.clip(np.sqrt(len(results.summary[results.varied].drop_duplicates()) / 2), 2, BINS))
     down, across = (
         levels_of(results.summary[name], side if name in results.info.get("drawn", ()) else MAX_LEVELS)
@@ -160,14 +165,14 @@ def heat_map_of(results: SweepResults, rows: str, columns: str) -> tuple[Levels,
 
 
 def _heat_maps(results: SweepResults) -> Figure:
-    pairs = list(combinations(shown_names(results)[:4], 2))
-    figure, positions = _panels([str(pair) for pair in pairs], 4.6)
+    pairs = list(combinations(_shown_names(results)[:4], 2))
+    figure, positions = _panels(len(pairs), 4.6)
     for (rows, columns), position in zip(pairs, positions, strict=True):
-        down, across, grid = heat_map_of(results, rows, columns)
+        down, across, grid = _heat_map_of(results, rows, columns)
         axes = figures.new_axes(figure, f"Mean {results.metric}", columns, rows, *position)
         axes.grid(False)
         image = axes.imshow(grid, origin="lower", aspect="auto", cmap="viridis_r" if results.minimize else "viridis")
-        axes.set_xticks(range(len(across.labels)), map(_short, across.labels), rotation=30, ha="right")
+        axes.set_xticks(range(len(across.labels)), map(_short, across.labels), **_slant(across))
         axes.set_yticks(range(len(down.labels)), map(_short, down.labels))
         figure.colorbar(image, ax=axes)
         for (row, column), value in np.ndenumerate(grid) if grid.size <= MAX_WRITTEN_CELLS else ():
@@ -178,8 +183,8 @@ def _heat_maps(results: SweepResults) -> Figure:
 
 
 def _curves(results: SweepResults) -> Figure:
-    names = shown_names(results)
-    figure, positions = _panels(names)
+    names = _shown_names(results)
+    figure, positions = _panels(len(names))
     for name, position in zip(names, positions, strict=True):
         subject, means = results.mean_curves(name)
         axes = figures.new_axes(figure, f"Curves by {name}", "Episode", f"Mean {subject}", *position)
@@ -193,7 +198,7 @@ def _curves(results: SweepResults) -> Figure:
 
 
 def _agents(results: SweepResults) -> Figure:
-    name, metrics = shown_names(results)[0], agent_metrics(results)
+    name, metrics = _shown_names(results)[0], _agent_metrics(results)
     figure, levels = figures.new_figure(9, 4.8), levels_of(results.summary[name], _most_levels(results, name))
     kind = metrics[0].partition(".")[0]
     axes = figures.new_axes(figure, f"The leading agents by {name}", name, f"{kind}, with 95% intervals")

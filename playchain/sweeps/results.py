@@ -95,7 +95,7 @@ class SweepResults:
 
     @cached_property
     def curve_subject(self) -> tuple[str, str] | None:
-        """Whose curves are drawn, and of which measure: the first agent's, unless the metric names another."""
+        """Whose curves are drawn, and of which measure, unless the metric names another agent."""
         first = next(self._store.curve_batches(), None)
         if first is None:
             return None

@@ -54,15 +54,15 @@ class Sweep:
             raise InputError(self._placed(str(error), {})) from None
 
     def _check(self, points: Iterable[Point]) -> None:
-        sources, notes = None, dict[str, None]()
+        made, notes = 0, dict[str, None]()
         for point in points:
             settings = self.space.settings(point)
             try:
                 plan = self.planner.plan(settings)
             except InputError as error:
                 raise InputError(self._refusal(str(error), settings)) from None
-            if plan.sources is not sources:
-                sources = plan.sources
+            if self.planner.made > made:
+                made = self.planner.made
                 self.facts.add_plan(plan)
                 notes |= dict.fromkeys(self._placed(note, settings) for note in plan.notes if len(notes) < MAX_NOTES)
         self.notes = list(notes)

@@ -3,6 +3,7 @@
 It is a plain subprocess: `multiprocessing` would run the user's script again, and would outlive a killed parent.
 """
 
+import gc
 import logging
 import os
 import pickle
@@ -138,6 +139,7 @@ def _serve() -> None:
         runner.workspace.declared  # noqa: B018 - runs the behaviors' files, whose failure here is no one run's
     except Exception as error:
         return _send(str(error) if isinstance(error, PlaychainError) else f"{type(error).__name__}: {error}.", answers)
+    gc.freeze()  # what was imported stays, so the collector need not keep looking at it
     _send(None, answers)
     while True:
         _send((runner.run(pickle.loads(inbox.get())), list(notes.texts)), answers)

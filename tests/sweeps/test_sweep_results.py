@@ -46,7 +46,7 @@ def mine(write):
 def played(monkeypatch):
     """The seeds of the runs that are played."""
     seeds, play = [], job._played
-    monkeypatch.setattr(job, "_played", lambda plan, *how: seeds.append(plan.settings["seed"]) or play(plan, *how))
+    monkeypatch.setattr(job, "_played", lambda driver: seeds.append(driver.plan.settings["seed"]) or play(driver))
     return seeds
 
 
@@ -62,6 +62,7 @@ def test_rewards_are_those_worked_out_by_hand():
     ("simulation", "vary", "fixed"),
     [
         ("ipd_two_learners", {"agents.q_learner_2.learning_rate": [0.1, 0.9], "noise": [0.1]}, {"episodes": 20}),
+        ("ipd_spatial", {"noise": [0.1]}, {"steps": 2, "grid_width": 8, "grid_height": 8}),
         ("tictactoe_q", {"side": ["first", "second"]}, {"episodes": 50}),
         (
             {"schedule": "round_robin", "agents": ["random", "grudger"]},

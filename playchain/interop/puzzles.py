@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
@@ -29,7 +30,7 @@ class Puzzle:
 
 def load_puzzles(path: Path | str = BUNDLED) -> list[Puzzle]:
     """Lines above the header are skipped, as are empty rows and other columns. The tier may be left out."""
-    lines = read_text(path, limit=10_000_000).split("\n")
+    lines = unicodedata.normalize("NFKC", read_text(path, limit=10_000_000)).split("\n")
     stated = re.search(r"puzzles\W+format (\d+)", lines[0])
     if stated and int(stated[1]) != FORMAT:
         raise InputError(f"{path}:1: the file has format {stated[1]}, and this version reads format {FORMAT}")
@@ -38,7 +39,8 @@ def load_puzzles(path: Path | str = BUNDLED) -> list[Puzzle]:
     puzzles = []
     try:
         for row in rows:
-            if "".join(row).strip() and not row[0].lstrip().startswith("#"):
+            is_comment = bool(row) and row[0].lstrip().startswith("# ")
+            if "".join(row).strip() and not is_comment:
                 puzzles.append(_puzzle(header, row))
     except (InputError, csv.Error) as error:
         raise InputError(f"{path}:{above + 1 + rows.line_num}: {error}") from None
@@ -65,7 +67,7 @@ def split_cells(text: str) -> list[str]:
 
 
 def _word(text: str) -> str:
-    return "_".join(text.lower().replace("-", " ").strip(" \"'").split())
+    return "_".join(text.lower().replace("-", " ").strip(" .\"'").split())
 
 
 def _find_header(lines: list[str], path: Path | str) -> tuple[int, str, list[str]]:

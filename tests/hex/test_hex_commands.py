@@ -193,6 +193,7 @@ def test_a_puzzle_file_as_a_spreadsheet_saves_it(folder):
         (HEADER, "no puzzles"),
         ("# Hex puzzles: format 9\n" + HEADER, "format 9"),
         (HEADER + "\nx,first,,,a1,easy", ":3: the size"),
+        (HEADER + "#VALUE!,first,,,a1,easy", ":2: the size"),
         (HEADER + "3,white,,,a1,easy", "first or second"),
         (HEADER + "3,first,a1,,a1,easy", "empty cells"),
         (HEADER + "3,first,a1,a1,b1,easy", "twice"),

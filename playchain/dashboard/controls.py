@@ -1,7 +1,7 @@
 """A control for each declared global that a browser may set: numbers, switches and choices, never text or a file."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from typing import Any
 
@@ -83,7 +83,9 @@ def _warning(entrant: Entrant, name: str, plan: Plan) -> str:
     declared, value = entrant.kind.globals[name], entrant.values[name]
     if not entrant.shapes or isinstance(value, float):
         return ""
-    others = declared.choices or [not value if isinstance(value, bool) else value - 1 if value > 0 else 1]
+    others: Sequence[Any] = declared.choices or [
+        not value if isinstance(value, bool) else value - 1 if value > 0 else 1
+    ]
     resizing = []
     for other in others:
         with suppress(Exception):

@@ -159,7 +159,9 @@ class Play(Page):
 
     def _learner(self) -> dict[str, Any] | None:
         table = self._driver.q_table(0)
-        return table and {
+        if table is None:
+            return None
+        return {
             "episodes": table.progress.get("episodes_trained"),
             "epsilon": table.progress.get("epsilon"),
             "schooling": self._schooling,

@@ -17,7 +17,7 @@ def Link(site: dict[str, Any], event_act: Callable[[Any], None], frame: str = ""
 
 @solara.component
 def Page() -> Any:
-    tab: solara.Ref[Tab | None] = solara.use_ref(None)
+    tab: Any = solara.use_ref(None)
     options = server.options
 
     def act(message: Any) -> None:

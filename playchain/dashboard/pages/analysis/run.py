@@ -102,4 +102,4 @@ class Run:
         if "cooperation_rate" in rows:
             self.series["opponent_cooperation_rate"].add(rows["episode"][own], rows["cooperation_rate"][own ^ 1])
         self.total_reward += float(rows["reward"][own].sum())
-        return rows["agent"][-2:].tolist()  # type: ignore[no-any-return]
+        return rows["agent"][-2:].tolist()

@@ -44,7 +44,7 @@ class Section:
     evolution: Evolution | None = None
 
     def close(self) -> None:
-        for run in filter(None, (self.tournament, self.evolution)):
+        if run := self.tournament or self.evolution:
             run.driver.close()
 
 

@@ -98,11 +98,13 @@ def lattices() -> list[Figure]:
     peer = cells / best_seconds(theirs.step)
 
     def rate(steps: int, **settings: object) -> float:
-        return steps * cells / best_seconds(lambda: playchain.run("ipd_spatial", steps=steps, **settings).ranking)
+        ours = playchain.Simulation("ipd_spatial", **settings)
+        ours.run(20)
+        return steps * cells / best_seconds(partial(ours.run, steps))
 
     return [
-        compared("200x200 grid", "agent steps", rate(200), "Mesa's pd_grid", peer, "must 10x, aim 100x"),
-        compared("The same, every match played", "agent steps", rate(20, reuse_matches=False), "Mesa's pd_grid", peer),
+        compared("200x200 grid", "agent steps", rate(60), "Mesa's pd_grid", peer, "must 10x, aim 100x"),
+        compared("The same, every match played", "agent steps", rate(10, reuse_matches=False), "Mesa's pd_grid", peer),
     ]
 
 

@@ -40,12 +40,12 @@ PLACES = Layout(
         "starts": ArrayOf("int64"),
         "neighbours": ArrayOf("int32"),
         "scores": ArrayOf("float64"),
-        **dict.fromkeys(("examples", "changed", "tied"), ArrayOf("int64")),
-        "table": ArrayOf("float64", 4),
+        **dict.fromkeys(("examples", "changed", "models", "tied"), ArrayOf("int64")),
+        "table": ArrayOf("float64", 2),
     },
 )
 
-"""`table` is [own type, whether the other goes first, other's type, measure]."""
+"""`table` has a row of measures for each own type, other's type, and whether the other goes first."""
 
 
 @kernel(checked=False)
@@ -100,8 +100,8 @@ def learn_all_outcomes(arena: Any, meetings: Any, nursery: Any, places: Any, key
                 if not is_known(meetings, first, second):
                     return False
                 for measure in range(MEASURES):
-                    table[first, 0, second, measure] = meetings.outcomes[first, second, 0, measure]
-                    table[second, 1, first, measure] = meetings.outcomes[first, second, 1, measure]
+                    table[2 * (first * kinds + second), measure] = meetings.outcomes[first, second, 0, measure]
+                    table[2 * (second * kinds + first) + 1, measure] = meetings.outcomes[first, second, 1, measure]
     return True
 
 
@@ -114,17 +114,20 @@ def look_up_all_links(arena: Any, meetings: Any, places: Any) -> None:
         places.scores,
         arena.types,
     )
-    self_play, sides = places.self_play, meetings.sides
+    self_play, sides, kinds = places.self_play, meetings.sides, len(places.examples)
     for node in range(places.size):
         own_type, start, stop = types[node], starts[node], starts[node + 1]
         reward = score = rounds = cooperations = 0.0
-        for link in range(start, stop + self_play):
-            other = neighbours[link] if link < stop else node
-            which, other_type = int(other < node), types[other]
-            reward += table[own_type, which, other_type, REWARD]
-            score += table[own_type, which, other_type, SCORE]
-            rounds += table[own_type, which, other_type, ROUNDS]
-            cooperations += table[own_type, which, other_type, COOPERATIONS]
+        rows = 2 * kinds * own_type
+        for link in range(start, stop):
+            other = neighbours[link]
+            row = 2 * types[other] + (other < node) + rows
+            reward, score = reward + table[row, REWARD], score + table[row, SCORE]
+            rounds, cooperations = rounds + table[row, ROUNDS], cooperations + table[row, COOPERATIONS]
+        if self_play:
+            row = 2 * own_type + rows
+            reward, score = reward + table[row, REWARD], score + table[row, SCORE]
+            rounds, cooperations = rounds + table[row, ROUNDS], cooperations + table[row, COOPERATIONS]
         matches = float((stop - start + self_play) * sides)
         scores[node] = score / max(matches, 1.0) if places.averaged else score
         add_up(arena, meetings, node, own_type, reward, score, rounds, cooperations, matches)
@@ -153,13 +156,15 @@ def finish_scoring(arena: Any, meetings: Any, nursery: Any, places: Any, node: i
 
 def update_all(arena: Any, nursery: Any, places: Any, key: int) -> None:
     choice_key, mutation_key = subkey(key, _CHOICE_KEY), subkey(key, _MUTATION_KEY)
-    blueprints, heritable, changed, count = nursery.blueprints, nursery.heritable, places.changed, 0
+    blueprints, heritable, mutates = nursery.blueprints, nursery.heritable, nursery.mutation > 0
+    changed, models, count = places.changed, places.models, 0
     for node in range(places.size):
+        # Listing every node and keeping only some takes no branch, which a busy lattice would mispredict.
         model = model_for(places, node, subkey(choice_key, node))
-        if blueprints[model] != blueprints[node] or heritable[blueprints[node]] or nursery.mutation:
-            imitate(arena, nursery, node, model, mutation_key)
-            changed[count] = node
-            count += 1
+        changed[count], models[count] = node, model
+        count += (blueprints[model] != blueprints[node]) | heritable[blueprints[node]] | mutates
+    for place in range(count):
+        imitate(arena, nursery, changed[place], models[place], mutation_key)
     for place in range(count):
         deliver(arena, nursery, changed[place])
 
@@ -214,11 +219,11 @@ def best_nearby(places: Any, node: int, key: int) -> int:
     scores, neighbours, start, stop = places.scores, places.neighbours, places.starts[node], places.starts[node + 1]
     best = scores[node]
     for link in range(start, stop):
-        best = max(best, scores[neighbours[link]])
+        score = scores[neighbours[link]]
+        best = score if score > best else best
     bar, tied, ties = best - _ROUNDING * abs(best), places.tied, 0
-    if scores[node] >= bar:
-        return node
     for link in range(start, stop):
         tied[ties] = neighbours[link]
         ties += scores[neighbours[link]] >= bar
-    return int(tied[int(fraction(key) * ties)])
+    chosen = tied[int(fraction(key) * ties)]
+    return node if scores[node] >= bar else int(chosen)

@@ -110,8 +110,8 @@ class Spatial(Evolving):
             neighbours=self.space.adjacency[1],
             scores=np.empty(self.space.size),
             examples=np.empty(kinds, dtype=np.int64),
-            table=np.zeros((kinds, 2, kinds, MEASURES)),
-            **{name: np.empty(self.space.size, dtype=np.int64) for name in ("changed", "tied")},
+            table=np.zeros((2 * kinds * kinds, MEASURES)),
+            **{name: np.empty(self.space.size, dtype=np.int64) for name in ("changed", "models", "tied")},
         )
         with self.workshop() as records:
             span = settings["seed"], world.repetition, world.step, steps

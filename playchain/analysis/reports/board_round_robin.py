@@ -13,7 +13,7 @@ from playchain.analysis.elo import elo_ratings
 from playchain.analysis.grouping import ratio
 from playchain.analysis.intervals import wilson
 from playchain.analysis.reports.report import Plots, TextTable, counted
-from playchain.analysis.reports.tournament import TournamentReport, margins, text_rows
+from playchain.analysis.reports.tournament import TournamentReport, margins, ranges, text_rows
 from playchain.analysis.standings import ranked
 from playchain.episodes.rows import RESULTS
 from playchain.tables import Table
@@ -76,12 +76,11 @@ class BoardRoundRobinReport(TournamentReport):
 
     def sections(self) -> list[str | TextTable]:
         ranking, metrics = self.ranking, self.metrics()
-        rates = zip(ranking["win_rate"], ranking["win_rate_low"], ranking["win_rate_high"], strict=True)
         columns = {
             "rank": list(map(str, ranking["rank"])),
             "agent": ranking["agent"],
             **{name: [f"{count:,}" for count in ranking[name]] for name in ("wins", "draws", "losses")},
-            "win rate": [f"{rate:.0%} ({low:.0%} to {high:.0%})" for rate, low, high in rates],
+            "win rate": ranges(ranking, "win_rate", ".0%"),
             "Elo": margins(ranking, "elo", 0),
             "time per move": list(map(duration, ranking["seconds_per_move"])),
             **self.more_columns(),

@@ -8,7 +8,7 @@ import numpy as np
 from playchain.analysis.grouping import Moments, with_interval
 from playchain.analysis.intervals import wilson
 from playchain.analysis.reports.report import Frames, Plots, Report, TextTable, counted
-from playchain.analysis.reports.tournament import margins, percentages, text_rows
+from playchain.analysis.reports.tournament import margins, percentages, ranges, text_rows
 from playchain.analysis.shares import Shares
 from playchain.analysis.standings import ranked
 from playchain.tables import Table, to_frame
@@ -155,10 +155,9 @@ class MoranReport(EvolutionReport):
     def share_columns(self) -> dict[str, list[str]]:
         if self.settings["mutation"] or self.repetitions == 1:
             return super().share_columns()
-        rates = zip(*(self.ranking[f"fixation_probability{end}"] for end in ("", "_low", "_high")), strict=True)
         return {
             "at the end": percentages(self.ranking, "final_share"),
-            "took over": [f"{rate:.1%} ({low:.1%} to {high:.1%})" for rate, low, high in rates],
+            "took over": ranges(self.ranking, "fixation_probability", ".1%"),
         }
 
     def plots(self) -> Plots:

@@ -10,7 +10,7 @@ from playchain.analysis.grouping import ratio
 from playchain.analysis.intervals import wilson
 from playchain.analysis.moran_theory import fixation_probability
 from playchain.analysis.reports.report import Frames, Plots, Report, TextTable, counted
-from playchain.analysis.reports.tournament import text_rows
+from playchain.analysis.reports.tournament import ranges, text_rows
 from playchain.analysis.standings import ranked
 from playchain.driver import Driver
 from playchain.schedules.fixation import OUTCOMES
@@ -70,11 +70,10 @@ class FixationReport(Report):
 
     def sections(self) -> list[str | TextTable]:
         rows, settings = self._rows(), self.settings
-        rates = zip(rows["probability"], rows["probability_low"], rows["probability_high"], strict=True)
         columns = {
             "agent": rows["invader"],
             "invading": rows["resident"],
-            "takes over": [f"{rate:.3f} ({low:.3f} to {high:.3f})" for rate, low, high in rates],
+            "takes over": ranges(rows, "probability", ".3f"),
             "exactly": ["-" if np.isnan(exact) else f"{exact:.3f}" for exact in rows["exact"]],
         }
         if rows["undecided"].any():

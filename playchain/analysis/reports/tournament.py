@@ -109,3 +109,9 @@ def percentages(table: Table, column: str) -> list[str]:
     """A column of shares with its interval, as text."""
     in_percent = {name: 100 * table[name] for name in (column, f"{column}_high")}
     return [text if text == "-" else f"{text}%" for text in margins(in_percent, column, 1)]
+
+
+def ranges(table: Table, column: str, style: str) -> list[str]:
+    """A column whose interval is not symmetric, as text."""
+    rows = zip(table[column], table[f"{column}_low"], table[f"{column}_high"], strict=True)
+    return [f"{value:{style}} ({low:{style}} to {high:{style}})" for value, low, high in rows]

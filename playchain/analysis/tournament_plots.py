@@ -1,9 +1,11 @@
 """A ranking with intervals, and a heat map of pairs. Both grow with the number of entrants."""
 
+import warnings
 from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
+from matplotlib.font_manager import FontProperties
 
 from playchain.analysis import figures
 
@@ -23,16 +25,19 @@ def ranking_plot(table: Any, column: str, axis: str, ceilings: Sequence[float] =
     names = list(table["agent"])
     mean, low, high = (np.asarray(table[column + ending])[:MAX_NAMED] for ending in ("", "_low", "_high"))
     rows = np.arange(len(mean))
+    labels, has_ceilings = [label(name) for name in names[:MAX_NAMED]], not np.isnan(ceilings[:MAX_NAMED]).all()
     figure = figures.new_figure(8, max(1.5 + 0.2 * len(rows), 3))
+    if len(rows) > MAX_WITH_NUMBERS:
+        _set_margins(figure, _widest(figure, labels, 9) + 0.3, 1.0, 0.3, 0.65)
     note = "" if np.isnan(low).all() else ", with 95% intervals"
     axes = figures.new_axes(figure, _title("Ranking", len(names)), axis + note, "")
     spans = np.nan_to_num(np.maximum([mean - low, high - mean], 0))
     axes.errorbar(mean, rows, xerr=spans if note else None, fmt="o", color=figures.colour(0), markersize=4, capsize=3)
-    if len(ceilings) and not np.isnan(ceilings[:MAX_NAMED]).all():
+    if has_ceilings:
         style = {"color": figures.colour(1), "markersize": 11, "markeredgewidth": 2.5}
         axes.plot(ceilings[:MAX_NAMED], rows, "|", label="the most that any player could expect in its place", **style)
-        figures.add_legend(figure)
-    axes.set_yticks(rows, [label(name) for name in names[:MAX_NAMED]], fontsize=9)
+        figure.legend(loc="lower center" if len(rows) > MAX_WITH_NUMBERS else "outside lower center", frameon=False)
+    axes.set_yticks(rows, labels, fontsize=9)
     axes.set_ylim(len(rows) - 0.4, -0.6)
     axes.tick_params(axis="x", labeltop=len(rows) > 25)
     return figure
@@ -44,22 +49,42 @@ def heat_map(values: np.ndarray, names: Sequence[str], title: str, scale: str, *
     numbered, places = len(labels) <= MAX_WITH_NUMBERS, np.arange(len(labels))
     side = max(len(labels) * (0.48 if numbered else 0.17), 3.2) + 0.07 * max(map(len, labels))
     figure = figures.new_figure(side + 1.9, side + 0.9)
+    if not numbered:
+        widest = _widest(figure, labels, 8)
+        _set_margins(figure, widest + 0.55, widest + 0.55, 0.1, 0.4)
     axes = figures.new_axes(figure, _title(title, len(names)), "Opponent", "Agent")
     axes.grid(visible=False)
-    image = axes.imshow(shown, cmap="viridis", **({"vmin": 0, "vmax": 1} if share else {}))
+    edges, limits = np.arange(len(labels) + 1) - 0.5, {"vmin": 0, "vmax": 1} if share else {}
+    image = axes.pcolormesh(edges, edges, shown, cmap="viridis", **limits)  # far quicker than resampling an image
+    axes.set(aspect="equal", ylim=(edges[-1], edges[0]))
     size = 9 if numbered else 8
     axes.set_xticks(places, labels, fontsize=size, rotation=45 if numbered else 90, ha="right", rotation_mode="anchor")
     axes.set_yticks(places, labels, fontsize=size)
     if not numbered:
         for text in axes.get_xticklabels():
             text.set_verticalalignment("center")
-    figure.colorbar(image, ax=axes, label=scale, shrink=0.7, aspect=25)
+    figure.colorbar(image, ax=axes, label=scale, shrink=0.7, aspect=25, fraction=0.1, pad=0.03)
     for row, column in np.argwhere(~np.isnan(shown)) if numbered else ():
         value = shown[row, column]
         text = f"{value:.0%}" if share else f"{value:.2f}" if abs(value) < 100 else f"{value:.3g}"
         ink = "white" if image.norm(value) < 0.55 else "black"
         axes.text(column, row, text, ha="center", va="center", fontsize=8, color=ink)
     return figure
+
+
+def _widest(figure: Any, labels: Sequence[str], points: float) -> float:
+    """In inches. Measuring the longest few is enough."""
+    renderer, font = figure.canvas.get_renderer(), FontProperties(size=points)
+    with warnings.catch_warnings(action="ignore"):  # of letters that the font lacks
+        widths = [renderer.get_text_width_height_descent(text, font, False)[0] for text in sorted(labels, key=len)[-8:]]
+    return float(max(widths) / figure.dpi)
+
+
+def _set_margins(figure: Any, left: float, bottom: float, right: float, top: float) -> None:
+    """In inches. The automatic layout measures every label several times, which takes most of a large plot's time."""
+    width, height = figure.get_size_inches()
+    figure.set_layout_engine(None)
+    figure.subplots_adjust(left / width, bottom / height, 1 - right / width, 1 - top / height)
 
 
 def _title(title: str, entrants: int) -> str:

@@ -104,7 +104,7 @@ class FixationReport(Report):
 
         figure = ranking_plot(self.ranking, "invades", "Fixation probability as the invader")
         figure.axes[0].axvline(self.neutral, color=figures.INK, linestyle="--", linewidth=1.2, label="by drift alone")
-        figures.add_legend(figure)
+        figure.axes[0].legend(loc="lower right", frameon=False)
         return figure
 
     @property

@@ -13,6 +13,8 @@ class Listing(NamedTuple):
     """The name of a Material Design icon."""
     source: str
     """As "module:Class", within this package. It is imported when the page is first opened."""
+    within: str = ""
+    """The path of the page that links to it, if it has no place of its own in the bar."""
 
     def load(self) -> type[Page]:
         module, _, name = self.source.partition(":")
@@ -23,5 +25,10 @@ PAGES = [
     Listing("analysis", "Analysis", "chart-line", "analysis:Analysis"),
     Listing("population", "Population", "account-group", "population:Population"),
     Listing("play", "Play", "handshake", "play:Play"),
+    Listing("tictactoe", "Tic-tac-toe", "pound", "tictactoe.game:TicTacToe"),
+    Listing("compare", "How they think", "pound", "tictactoe.compare:Compare", within="tictactoe"),
+    Listing("hex", "Hex", "hexagon-multiple", "hex.match:Hex"),
+    Listing("tutorial", "Hex tutorial", "school", "hex.tutorial:Tutorial", within="hex"),
+    Listing("puzzles", "Hex puzzles", "puzzle", "hex.puzzles:Puzzles", within="hex"),
     Listing("results", "Results", "folder-open", "results:Results"),
 ]

@@ -1,0 +1,299 @@
+"""A game of Hex between people, engines, or one of each."""
+
+from collections.abc import Generator
+from dataclasses import dataclass
+from functools import partial
+from threading import Event
+from typing import Annotated, Any, Literal
+
+from pydantic import Field
+
+from playchain.dashboard import choices
+from playchain.dashboard.page import Job, Page, Upload, action
+from playchain.dashboard.pages.hex.board import Cell, board_view, play_cell
+from playchain.dashboard.pages.hex.seats import Engines, Seat, engine_options, plan_for
+from playchain.dashboard.tab import Tab
+from playchain.dashboard.thinking import Thinking
+from playchain.errors import InputError
+from playchain.files import MEGABYTE
+from playchain.games.hex import MAX_SIZE, MIN_SIZE, OPENING_RULES
+from playchain.games.hex_game import HexGame, Position, Turn
+from playchain.interop.sgf import read_sgf, write_sgf
+from playchain.search.budget import Report
+
+MAX_SGF_BYTES = 1 * MEGABYTE
+MAX_SECONDS = 30
+_FIRST_ENGINE = "hex_mcts"
+_HINT = "hint"
+_WATCHING_SECONDS = 0.15
+"""Between two engines' moves, so that the eye can follow quick ones."""
+
+Place = Literal[0, 1]
+
+
+@dataclass
+class Search:
+    position: Position
+    report: Report | None = None
+    """The search's thread replaces it as it goes."""
+    earlier: "Search | None" = None
+    """It stays on show until this one has something to say."""
+
+    @property
+    def latest(self) -> "Search | None":
+        return Search(self.position, self.report) if self.report else self.earlier
+
+
+class Hex(Page):
+    def __init__(self, tab: Tab) -> None:
+        super().__init__(tab)
+        settings = plan_for(_FIRST_ENGINE, tab.workspace).settings
+        self._mode, self._colour, self._heat = "computer", "white", False
+        self._options = engine_options(tab.workspace)
+        self._seats = [Seat.of(_FIRST_ENGINE, tab.workspace)] * 2
+        self._thinking, self._engines = Thinking(tab), Engines()
+        self._begin(HexGame(settings["size"], settings["opening_rule"]))
+
+    @action
+    def place(self, cell: Cell) -> None:
+        self._check_turn()
+        play_cell(self._game, cell)
+        self._moved()
+
+    @action
+    def swap(self) -> None:
+        self._check_turn()
+        self._game.play("swap")
+        self._moved()
+
+    @action
+    def resume(self) -> None:
+        if self._engine_to_move and not self._busy_with:
+            self._work("move", self._playing())
+
+    @action
+    def pause(self) -> None:
+        self.stop()
+
+    @action
+    def reset(self) -> None:
+        self._begin(HexGame(self._game.size, self._game.opening_rule))
+
+    @action
+    def undo(self) -> None:
+        """Against the computer, back to the person's last turn."""
+        game = self._game
+        while game.history:
+            self._undone.append(game.history[-1])
+            game.undo()
+            if self._mode != "computer" or self._place_of(game.to_move) is None:
+                break
+        self._search = None
+        self._carry_on()
+
+    @action
+    def redo(self) -> None:
+        while self._undone:
+            turn = self._undone.pop()
+            self._game.play(turn.move, turn.player)
+            if self._mode != "computer" or not self._engine_to_move:
+                break
+        self._search = None
+        self._carry_on()
+
+    @action
+    def hint(self) -> None:
+        self._check_turn()
+        self._work(_HINT, self._hinting())
+
+    @action
+    def choose_mode(self, mode: Literal["people", "computer", "watch"]) -> None:
+        self._mode = mode
+        self._carry_on()
+
+    @action
+    def choose_colour(self, colour: Literal["white", "black"]) -> None:
+        """The sides change in a game under way. An opening stone alone is taken back."""
+        self._colour = colour
+        if len(self._game.history) == 1:
+            self._game.undo()
+            self._search, self._undone = None, []
+        self._carry_on()
+
+    @action
+    def choose_size(self, size: Annotated[int, Field(ge=MIN_SIZE, le=MAX_SIZE)]) -> None:
+        self._begin(HexGame(size, self._game.opening_rule))
+
+    @action
+    def choose_rule(self, rule: str) -> None:
+        self._begin(HexGame(self._game.size, choices.chosen(rule, OPENING_RULES, "opening rules")))
+
+    @action
+    def choose_engine(self, place: Place, name: str) -> None:
+        engine = choices.chosen(name, self._options, "engines")
+        self._reseat(place, Seat.of(engine, self.tab.workspace, self._seats[place].values["seconds"]))
+
+    @action
+    def choose_strength(self, place: Place, strength: str) -> None:
+        self._reseat(place, self._seats[place].with_strength(strength))
+
+    @action
+    def choose_seconds(self, place: Place, seconds: Annotated[float, Field(ge=0.01, le=MAX_SECONDS)]) -> None:
+        self._reseat(place, self._seats[place].with_seconds(seconds))
+
+    @action
+    def show_heat(self, on: bool) -> None:
+        self._heat = on
+
+    @action
+    def save(self) -> None:
+        game, names = self._game, self._game.names
+        game.names = self._name(0), self._name(1)
+        text, game.names = write_sgf(game), names
+        self.tab.download(f"hex-{game.size}x{game.size}.sgf", text)
+
+    @action
+    def load(self, file: Upload) -> None:
+        """It opens between people, so that no engine adds to a record that is only to be read."""
+        game = read_sgf(file.text(MAX_SGF_BYTES), file.name)
+        self._mode = "people"
+        self._begin(game)
+
+    def files_changed(self) -> None:
+        self._options = engine_options(self.tab.workspace)
+        for place, seat in enumerate(self._seats):
+            if seat.engine not in self._options:
+                self._reseat(place, Seat.of(_FIRST_ENGINE, self.tab.workspace))
+
+    def close(self) -> None:
+        self._thinking.finish()
+        self._engines.close()
+
+    def view(self) -> dict[str, Any]:
+        game, winner = self._game, self._game.winner
+        opening = len(game.history) < 2 and winner is None
+        return {
+            "board": board_view(game),
+            "mode": self._mode,
+            "colour": self._colour,
+            "rule": game.opening_rule,
+            "sizes": [{"value": size, "label": f"{size} × {size}"} for size in range(MIN_SIZE, MAX_SIZE + 1)],  # noqa: RUF001
+            "engines": [{"value": name, "label": label} for name, label in self._options.items()],
+            "seats": [seat.view() for seat in self._seats[: {"people": 0, "computer": 1, "watch": 2}[self._mode]]],
+            "names": [self._name(player)[:60] for player in range(2)],
+            "to_move": game.to_move if winner is None else None,
+            "winner": winner,
+            "conceded": game.conceded,
+            "engine_to_move": self._engine_to_move,
+            "busy": self._busy_with,
+            "compiling": self._thinking.compiling,
+            "can_swap": opening and not self._engine_to_move and game.position.swap in game.position.legal_moves(),
+            "can_redo": bool(self._undone),
+            "moves": [[game.colours[turn.player], game.name(turn.move)] for turn in game.history],
+            "hint": self._hint,
+            "heat": self._heat,
+            "search": self._search_view(),
+        }
+
+    @property
+    def _engine_to_move(self) -> bool:
+        return self._game.winner is None and self._place_of(self._game.to_move) is not None
+
+    @property
+    def _busy_with(self) -> str:
+        return self._purpose if self.running else ""
+
+    def _place_of(self, player: int) -> int | None:
+        """Which seat plays for this player. None is a person."""
+        if self._mode == "watch":
+            return int(self._game.colours[player] == "black")
+        return 0 if self._mode == "computer" and self._game.colours[player] != self._colour else None
+
+    def _name(self, player: int) -> str:
+        place = self._place_of(player)
+        return self._game.names[player] if place is None else self._seats[place].name
+
+    def _check_turn(self) -> None:
+        if self._game.winner is not None:
+            raise InputError("The game is over. Press Reset for another, or Undo.")
+        if self._engine_to_move:
+            raise InputError("It is the computer's turn." + ("" if self._busy_with else " Press Start."))
+
+    def _begin(self, game: HexGame) -> None:
+        self._game = game
+        self._undone: list[Turn] = []
+        self._search: Search | None = None
+        self._carry_on()
+
+    def _moved(self) -> None:
+        self._undone, self._search = [], None
+        self._carry_on()
+
+    def _carry_on(self) -> None:
+        """Drop any search. The computer answers a person by itself, but two engines wait for Start."""
+        self._hint: int | None = None
+        if self._mode == "computer" and self._engine_to_move:
+            self._work("move", self._playing())
+        elif self._mode == "people":
+            self.stop()
+        else:
+            self._work("", self._warming())
+
+    def _reseat(self, place: int, seat: Seat) -> None:
+        self._seats[place] = seat
+        if self._busy_with == "move":
+            self._work("move", self._playing())
+        elif not self._busy_with:
+            self._work("", self._warming())
+
+    def _work(self, purpose: str, job: Job) -> None:
+        self._purpose = purpose
+        self.start(job)
+
+    def _warming(self) -> Job:
+        """Make the engine while the person thinks, so that its first reply is as quick as the rest."""
+        ready = partial(self._engines.ready, 0, self._seats[0], self.tab.workspace, self._game.position)
+        yield from self._thinking.on(lambda stop: ready())
+
+    def _playing(self) -> Job:
+        while self._engine_to_move:
+            place = self._place_of(self._game.to_move)
+            assert place is not None
+            report = yield from self._searching(place, self._seats[place])
+            self._game.play(report.move)
+            self._undone = []
+            if self._engine_to_move:
+                yield _WATCHING_SECONDS
+
+    def _hinting(self) -> Job:
+        seat = Seat.of(_FIRST_ENGINE, self.tab.workspace).with_strength("expert")
+        self._hint = (yield from self._searching(_HINT, seat)).move
+
+    def _searching(self, place: object, seat: Seat) -> Generator[float, None, Report]:
+        search, workspace = (
+            Search(self._game.position, earlier=self._search and self._search.latest),
+            self.tab.workspace,
+        )
+
+        def work(stop: Event) -> Report:
+            progress = partial(setattr, search, "report")
+            return self._engines.search(place, seat, workspace, search.position, stop, progress)
+
+        self._search = search
+        search.report = yield from self._thinking.on(work)
+        return search.report
+
+    def _search_view(self) -> dict[str, Any] | None:
+        search = self._search.latest if self._search else None
+        if not search or not search.report or not search.report.visits:
+            return None
+        position, report = search.position, search.report
+        return {
+            "colour": self._game.colours[position.player],
+            "estimate": report.win_estimate,
+            "proved": report.proved,
+            "simulations": report.simulations,
+            "seconds": report.seconds,
+            "line": [position.name(move) for move in report.line[:8]],
+            "visits": [[move, count] for move, count in report.visits.items() if self._heat and move < position.swap],
+        }

@@ -1,0 +1,266 @@
+"""A person trains the Q-learner, and plays it or minimax."""
+
+import time
+from collections import Counter
+from dataclasses import dataclass
+from functools import partial
+from typing import Annotated, Any, Literal
+
+from pydantic import Field
+
+from playchain.analysis.proof import best_chances
+from playchain.dashboard.aside import Aside
+from playchain.dashboard.choices import ORIGIN
+from playchain.dashboard.page import Job, Page, Upload, action
+from playchain.dashboard.pages.tictactoe.board import GAME, Cell, board_view, proofs_of, q_values, values_view
+from playchain.dashboard.pages.tictactoe.learner import Learner
+from playchain.dashboard.tab import Tab
+from playchain.episodes.stepping import Episode
+from playchain.errors import InputError
+from playchain.games.board import BoardGame
+from playchain.interop.host import Host
+from playchain.learning.files import table_from_text, table_to_text
+from playchain.search.minimax import Minimax
+
+MAX_GAMES = 100_000_000
+MAX_DELAY = 5
+_SHORTEST_WAIT = 0.02
+
+
+@dataclass
+class Training:
+    first: int
+    last: int
+    """The learner's count of games at the start and at the end."""
+    watched: bool
+    episode: Episode | None = None
+    """The game on show."""
+
+
+class TicTacToe(Page):
+    def __init__(self, tab: Tab) -> None:
+        super().__init__(tab)
+        self._learner = Learner(tab.workspace, "standard", "random")
+        self._minimax = Host(GAME, "minimax", {"minimax_ties": "random"}, workspace=tab.workspace, origin=ORIGIN)
+        assert isinstance(self._minimax.game, BoardGame)
+        self._rules = self._minimax.game.rules
+        self._search = Minimax(self._rules)
+        self._best: Aside[float] = Aside(tab)
+        self._opponent, self._side, self._optimized, self._shown = "q_learner", 0, False, "none"
+        self._delay, self._games, self._watch, self._due = 0.4, self._learner.usual_games, False, 0.0
+        self._training: Training | None = None
+        self._score: Counter[str] = Counter()
+        self._proofs: Aside[list[dict[str, Any]]] = Aside(tab)
+        self._asked: dict[str, Any] = {}
+        """By opponent, the proof that was last asked for, and the learner's `changes` at the time."""
+        self.new_game()
+
+    @action
+    def place(self, cell: Cell) -> None:
+        if self._training and self._training.watched:
+            raise InputError("The learner is training on this board. Press Stop to play.")
+        if self._episode.over:
+            raise InputError("The game is over. Press New game for another.")
+        if self._episode.to_move != self._side:
+            raise InputError("It is the computer's turn.")
+        self._advance(self._episode.move_number(cell, self._side))
+        self._carry_on()
+
+    @action
+    def new_game(self) -> None:
+        self._episode = (self._minimax if self._opponent == "minimax" else self._learner).start(self._side)
+        self._carry_on()
+
+    @action
+    def choose_opponent(self, name: Literal["q_learner", "minimax"]) -> None:
+        self._opponent, self._score = name, Counter()
+        self.new_game()
+
+    @action
+    def choose_side(self, side: Literal[0, 1]) -> None:
+        self._side = side
+        self.new_game()
+
+    @action
+    def play_optimized(self, on: bool) -> None:
+        """The learner stops learning, and all but stops exploring."""
+        self._optimized = on
+        if on:
+            self._end_training()
+            self.choose_opponent("q_learner")
+
+    @action
+    def show_values(self, which: Literal["none", "q", "minimax"]) -> None:
+        self._shown = which
+
+    @action
+    def set_rate(
+        self, name: Literal["learning_rate", "discount_factor", "epsilon", "play_epsilon"], value: float
+    ) -> None:
+        self._learner.set_rate(name, value)
+
+    @action
+    def set_delay(self, seconds: Annotated[float, Field(ge=0, le=MAX_DELAY)]) -> None:
+        self._delay = seconds
+        self._carry_on()
+
+    @action
+    def set_games(self, games: Annotated[int, Field(ge=1, le=MAX_GAMES)]) -> None:
+        self._games = games
+
+    @action
+    def set_watch(self, on: bool) -> None:
+        self._watch = on
+        if self._training:
+            self._learner.stop_watching()
+            self._training.watched, self._training.episode = on, None
+            self._carry_on()
+
+    @action
+    def choose_recipe(self, recipe: Literal["standard", "cautious"]) -> None:
+        """The table stays, and the rates start again."""
+        self._replace_learner(recipe, self._learner.partner, keep_rates=False)
+        self._games = self._learner.usual_games
+
+    @action
+    def choose_partner(self, partner: Literal["random", "minimax", "self"]) -> None:
+        self._replace_learner(self._learner.recipe, partner, keep_rates=True)
+
+    @action
+    def train(self) -> None:
+        done = self._learner.games_trained
+        self._optimized, self._training = False, Training(done, done + self._games, self._watch)
+        self._carry_on()
+
+    @action
+    def pause(self) -> None:
+        self._end_training()
+
+    @action
+    def prove(self) -> None:
+        self._ask_for_proof(self._opponent)
+
+    @action
+    def save(self) -> None:
+        self.tab.download("tictactoe-q-table.json", table_to_text(self._learner.table))
+
+    @action
+    def load(self, file: Upload) -> None:
+        table = table_from_text(file.text(), file.name, GAME, self._learner.table.space)
+        learner = Learner(self.tab.workspace, self._learner.recipe, self._learner.partner)
+        learner.load(table)
+        self._take(learner)
+        self._ask_for_proof("q_learner")
+        self.tab.say(f"Loaded {table.size:,} positions from {file.name}.")
+
+    @action
+    def reset(self) -> None:
+        self._optimized = False
+        self._take(Learner(self.tab.workspace, self._learner.recipe, self._learner.partner))
+
+    def close(self) -> None:
+        self._learner.close()
+        self._minimax.close()
+
+    def view(self) -> dict[str, Any]:
+        learner, training = self._learner, self._training
+        episode = (training and training.episode) or self._episode
+        return {
+            "board": board_view(episode),
+            "values": self._values(episode),
+            "shown": self._shown,
+            "opponent": self._opponent,
+            "side": self._side,
+            "score": dict(self._score),
+            "optimized": self._optimized,
+            "rates": {name: float(f"{value:.3g}") for name, value in learner.rates.items()},
+            "recipe": learner.recipe,
+            "partner": learner.partner,
+            "delay": self._delay,
+            "games": self._games,
+            "watch": self._watch,
+            "training": training
+            and {"done": learner.games_trained - training.first, "of": training.last - training.first},
+            "watched": training and training.episode and training.episode.names,
+            "results": dict(learner.results),
+            "size": learner.table.size,
+            "curve": learner.curve(self._best.get(GAME, self._best_without_losing) if learner.games_trained else None),
+            "proof": self._proof(),
+        }
+
+    def _advance(self, move: int | None) -> None:
+        episode = self._episode
+        if self._opponent == "minimax":
+            episode.advance(move)
+        else:
+            self._learner.advance(episode, move, self._optimized)
+        if episode.over:
+            theirs = "draw" if episode.winner is None else "loss" if episode.winner == self._side else "win"
+            self._score[theirs] += 1
+            self._learner.results[theirs] += self._opponent == "q_learner"
+
+    def _carry_on(self) -> None:
+        self._due = time.monotonic() + self._delay
+        self.start(self._working())
+
+    def _working(self) -> Job:
+        """Training at full speed and the reply to a person take turns. Watched training has the board to itself."""
+        while (training := self._training) or self._episode.to_move == 1 - self._side:
+            due = time.monotonic() >= self._due
+            if training and self._learner.games_trained >= training.last:
+                yield self._delay if training.watched else None
+                self._end_training()
+            elif training and training.watched:
+                training.episode = self._learner.train_one_move()
+                yield max(self._delay * (2 if training.episode.over else 1), _SHORTEST_WAIT)
+            elif due and self._episode.to_move == 1 - self._side:
+                self._advance(None)
+            elif training:
+                self._learner.train(training.last - self._learner.games_trained)
+                yield None
+            else:
+                yield self._due - time.monotonic()
+
+    def _end_training(self) -> None:
+        if self._training:
+            self._training = None
+            self._learner.stop_watching()
+            self._ask_for_proof("q_learner")
+
+    def _replace_learner(self, recipe: str, partner: str, *, keep_rates: bool) -> None:
+        old, learner = self._learner, Learner(self.tab.workspace, recipe, partner)
+        rates = (old if keep_rates else learner).rates
+        learner.load(old.table)
+        for name, value in rates.items():
+            learner.set_rate(name, value)
+        self._take(learner)
+
+    def _take(self, learner: Learner) -> None:
+        self._learner.close()
+        self._learner, self._training = learner, None
+        self._asked.pop("q_learner", None)
+        self.new_game()
+
+    def _ask_for_proof(self, opponent: str) -> None:
+        subject = (
+            (self._minimax.driver.plan, None) if opponent == "minimax" else (self._learner.plan, self._learner.table)
+        )
+        self._asked[opponent] = partial(proofs_of, *subject), self._learner.changes
+
+    def _proof(self) -> dict[str, Any] | None:
+        if self._opponent not in self._asked:
+            return None
+        work, changes = self._asked[self._opponent]
+        outdated = self._opponent == "q_learner" and changes != self._learner.changes
+        return {"sides": self._proofs.get(work, work), "outdated": outdated}
+
+    def _best_without_losing(self) -> float:
+        """Over both sides, as training takes them in turn."""
+        return sum(float(best_chances(self._rules, side).without_losing or 0) for side in range(2)) / 2
+
+    def _values(self, episode: Episode) -> dict[str, Any] | None:
+        if self._shown == "none" or episode.to_move is None:
+            return None
+        if self._shown == "q":
+            return values_view(q_values(self._learner.table, episode), 2)
+        return values_view(self._search.values(episode.board, episode.to_move), 0)

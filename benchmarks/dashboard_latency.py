@@ -48,9 +48,11 @@ def analysis(tab: Tab) -> Iterator[Figure]:
 
     def run_to(episodes: int) -> None:
         tab.enter("episodes", episodes)
+        tab.enter("episode_length", 5)  # to get there sooner
         tab.click("Start")
         tab.button("Run on").wait_for()
         tab.enter("episodes", 10**9)
+        tab.enter("episode_length", 100)
 
     def pause(_: int) -> float:
         tab.click("Start")

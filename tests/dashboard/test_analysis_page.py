@@ -134,7 +134,7 @@ def test_a_users_own_global_gets_a_slider_and_compiling_shows(open_tab, expect, 
         expect(tab.page.get_by_role("status")).to_contain_text("Compiling")
         tab.select("Opponent", "moody")
         expect(tab.stat("Exact ceiling")).to_have_text("500.0")
-        tab.page.get_by_role("slider", name="spite").fill("1")
+        tab.page.get_by_role("slider", name="spite").press("End")
         expect(tab.stat("Exact ceiling")).to_have_text("100.0")
 
         expect(tab.button("Save to globals.yaml")).to_have_count(0)
@@ -151,10 +151,10 @@ def test_tabs_share_no_model_and_leave_no_thread(open_tab, expect, server):
     first, second = open_tab(), open_tab()
     first.enter("episodes", 10**9)
     first.page.bring_to_front()
-    threads = server.health()["threads"]
+    before = until(lambda: (health := server.health())["tabs"] == 2 and health)
     first.page.evaluate(FIFTY_STARTS_AND_STOPS)
-    until(lambda: server.health()["tabs"] == 2)
-    assert server.health()["threads"] <= threads
+    after = until(lambda: (health := server.health())["tabs"] == 2 and health)  # once the last figure is worked out
+    assert after["threads"] <= before["threads"]
     expect(first.stat("Episode")).not_to_have_text("0")
     expect(second.stat("Episode")).to_have_text("0")
     expect(second.box("episodes")).to_have_value("1000")

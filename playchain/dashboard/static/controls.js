@@ -170,7 +170,7 @@ playchain.component("pc-slider", {
                @input="type" @change="release(shown)" @blur="release(shown)">
       </label>
       <input v-if="max > min" type="range" :aria-label="label" :min="track.min" :max="track.max" :step="track.step"
-             :value="track.at" :disabled="disabled" :style="{'--filled': filled}"
+             :value="track.at" :aria-valuetext="shown" :disabled="disabled" :style="{'--filled': filled}"
              @input="drag" @change="release(shown)" @blur="release(shown)">
     </div>`,
 });

@@ -72,7 +72,7 @@ class World:
     @property
     def draws(self) -> Draws:
         """The schedule's own random numbers. They follow from the seed, the repetition and the step."""
-        return self._for_this_step().setdefault("draws", Draws(subkey(self.key, _SCHEDULE_KEY)))  # type: ignore[no-any-return]
+        return self._for_this_step().setdefault("draws", Draws(subkey(self.key, _SCHEDULE_KEY)))
 
     def play(self, pairs: Any, *, steps: Any = None, repetitions: Any = None, keep_moves: bool = False) -> Played:
         """Play an episode for each pair of individuals, first side first, in order.

@@ -1,6 +1,7 @@
 """What a sweep costs beyond its rounds, beside one long run and beside `mesa.batch_run`; and its memory."""
 
 import json
+import os
 import subprocess
 import sys
 import tempfile
@@ -10,7 +11,7 @@ from contextlib import closing
 from pathlib import Path
 
 import psutil
-from measuring import Figure, best_seconds, compared, show
+from measuring import Figure, compared, show
 
 import playchain
 from playchain.driver import Driver
@@ -21,8 +22,14 @@ MANY_RUNS = 100_000
 RATES = {"learning_rate": {"linspace": [0.05, 0.5], "samples": 100}}
 
 
-def wall_seconds(work: Callable[[], object], repeats: int = 2) -> float:
-    return best_seconds(work, repeats, time.perf_counter)
+def timed(work: Callable[[], object], repeats: int = 2) -> tuple[float, float]:
+    """The least time by the clock, and the least on a processor, that of the workers included."""
+    samples = []
+    for _ in range(repeats):
+        began, used = time.perf_counter(), sum(os.times()[:4])
+        work()
+        samples.append((time.perf_counter() - began, sum(os.times()[:4]) - used))
+    return min(wall for wall, _ in samples), min(processor for _, processor in samples)
 
 
 def one_long_run() -> None:
@@ -39,12 +46,12 @@ def swept(runs: int) -> None:
     assert len(summary) == runs and summary.error.isna().all()
 
 
-def batch_run_rate(runs: int = 2) -> float:
+def batch_run_rate(runs: int = 1) -> float:
     """Runs a second in one process, times the workers: the most that a pool could give it."""
     import mesa
 
     parameters = {"engine": "python", "seed": range(runs)}
-    seconds = wall_seconds(lambda: mesa.batch_run(playchain.Simulation, parameters, display_progress=False), 1)
+    seconds, _ = timed(lambda: mesa.batch_run(playchain.Simulation, parameters, display_progress=False), 1)
     return WORKERS * runs / seconds
 
 
@@ -66,8 +73,9 @@ def peak_megabytes() -> float:
 
 def speed_figures() -> list[Figure]:
     swept(WORKERS)
-    start_up, whole = wall_seconds(lambda: swept(WORKERS)), wall_seconds(lambda: swept(RUNS))
-    long = wall_seconds(one_long_run)
+    (start_up, start_up_work), (whole, whole_work) = timed(lambda: swept(WORKERS)), timed(lambda: swept(RUNS))
+    long, long_work = timed(one_long_run)
+    work = (whole_work - start_up_work) / WORKERS
     return [
         Figure(
             f"{RUNS:,} default `ipd_q` runs on {WORKERS} workers",
@@ -75,6 +83,12 @@ def speed_figures() -> list[Figure]:
             f"their rounds in one run on one core: {long:.2f} s",
             f"{(whole - start_up) / long:.2f}x the time",
             "at most 1.5x; aim 0.6x",
+        ),
+        Figure(
+            "The same in processor time, without start-up",
+            f"{work:.2f} s a core",
+            f"one run: {long_work:.2f} s",
+            f"{work / long_work:.2f}x the time",
         ),
         compared(
             "The same, start-up included", "runs", RUNS / whole, "`mesa.batch_run`, Python engine", batch_run_rate()

@@ -100,8 +100,12 @@ class Cluster:
         with suppress(Exception):
             if self._client.status == "running":
                 self._client.run(end_sweep, self._name, on_error="ignore")
+        # Closing while it tries to reconnect logs a traceback, and `_lost` has already said why.
+        dask_logger = logging.getLogger("distributed.client")
+        was_disabled, dask_logger.disabled = dask_logger.disabled, True
         with suppress(Exception):
             self._client.close(timeout=CONNECT_SECONDS)
+        dask_logger.disabled = was_disabled
 
     def _lost(self, error: BaseException) -> PlaychainError:
         cause = f"{type(error).__name__}: {str(error).strip().partition(chr(10))[0]}"

@@ -115,11 +115,11 @@ class SweepFolder:
                 for batch in file.iter_batches(_ROWS_IN_A_BATCH, use_threads=False):
                     yield pa.concat_tables([empty, pa.table(batch)], promote_options="permissive")
 
-    def join(self, summary: pa.Table) -> None:
+    def join(self, summary: Iterable[pa.Table]) -> None:
         last = self.last_part()
         if any(number > self._through(CURVES) for number in self._parts(CURVES)):
             _write(self.curve_batches(), self.path / f"{CURVES}.parquet", last)
-        _write([summary], self.path / f"{SUMMARY}.parquet", last)
+        _write(summary, self.path / f"{SUMMARY}.parquet", last)
         shutil.rmtree(self.path / PARTS, ignore_errors=True)
 
     def _files(self, name: str) -> list[Path]:
@@ -143,7 +143,8 @@ def arranged(table: pa.Table, rows: Iterable[int], names: Sequence[str]) -> pa.T
     keys = [*names, "repetition", "seed"]
     metrics = [name for name in table.column_names if name not in (*keys, "error")]
     metrics.sort(key=lambda name: ("." in name, name not in _HEADLINES, name))
-    return table.select([*keys, *metrics, "error"]).take(np.fromiter(rows, dtype=np.int64))
+    table, order = table.select([*keys, *metrics, "error"]), np.fromiter(rows, dtype=np.int64)
+    return table if np.array_equal(order, np.arange(len(table))) else table.take(order)
 
 
 @contextmanager

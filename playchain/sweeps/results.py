@@ -12,7 +12,7 @@ import pyarrow as pa
 
 from playchain.analysis.reports.report import TextTable, counted, with_margin
 from playchain.errors import InputError, suggest
-from playchain.files import short_path
+from playchain.files import MEGABYTE, short_path
 from playchain.storage.csv_export import write_csv
 from playchain.storage.run_folder import COMPLETE, SavedResults
 from playchain.sweeps.curves import MEASURES
@@ -31,6 +31,12 @@ def load(folder: str | os.PathLike[str]) -> "SavedResults | SweepResults":
     return SweepResults(Path(folder)) if is_sweep_folder(Path(folder)) else SavedResults(Path(folder))
 
 
+def _frame(table: pa.Table) -> pd.DataFrame:
+    """A large table gives up each column as it is converted, so that it is never held twice."""
+    large = table.nbytes > 50 * MEGABYTE
+    return table.to_pandas(split_blocks=large, self_destruct=large)
+
+
 class SweepResults:
     def __init__(self, folder: Path) -> None:
         self.folder, self._store = folder, SweepFolder(folder)
@@ -39,7 +45,8 @@ class SweepResults:
         self.varied = [str(name) for name in self.info["varied"]]
         table, rows = self._store.read_summary(self.varied)
         empty = pd.DataFrame(columns=[*self.varied, "repetition", "seed", "error"])
-        self.summary = empty if table is None else arranged(table, rows.values(), self.varied).to_pandas()
+        table = None if table is None else arranged(table, rows.values(), self.varied)
+        self.summary = empty if table is None else _frame(table)
         """A row for each run: the varied settings, `repetition`, `seed`, the metrics and `error`."""
         self.metrics = list(self.summary.columns[len(self.varied) + 2 : -1])
         """The names of the metrics."""

@@ -18,6 +18,8 @@ from playchain.tables import concatenated, row_count, to_arrow
 
 SAVE_SECONDS = 1.0
 MAX_CURVE_ROWS_HELD = 500_000
+_ROWS_JOINED = 10_000
+"""At a time, so that a wide table is never held twice."""
 _ARROW_TYPES = {bool: pa.bool_(), int: pa.int64(), float: pa.float64(), str: pa.string()}
 
 
@@ -62,8 +64,8 @@ class Rows:
         if table is not None:
             places = {row: self.sweep.runs.position(run) for run, row in rows.items()}
             order = sorted(places, key=lambda row: (places[row] is None, places[row] or 0))
-            table = arranged(table, order, self.names)
-            self.folder.join(table)
+            pieces = (order[start : start + _ROWS_JOINED] for start in range(0, len(order), _ROWS_JOINED))
+            self.folder.join(arranged(table, piece, self.names) for piece in pieces)
 
     def _refuse_strays(self, runs: Sequence[Run]) -> None:
         if self.sweep.definition.searches:

@@ -141,6 +141,9 @@ class World:
         arena.record.tallies = False
         return self._start(arena, pair, subkey(self.key ^ _EXHIBITION_KEY, self._exhibitions), None)
 
+    def reseed(self, seed: int) -> None:
+        self.settings, self._exhibitions = {**self.settings, "seed": seed}, 0
+
     def abandon_episode(self) -> None:
         if self.open_episode:
             self.open_episode.abandoned, self.open_episode = True, None

@@ -39,8 +39,7 @@ class Host:
 
     def reseed(self, seed: int) -> None:
         """The episodes from here on draw the random numbers that follow from this seed."""
-        world = self.driver.world
-        world.settings, world._exhibitions = {**world.settings, "seed": seed}, 0
+        self.driver.world.reseed(seed)
 
     def close(self) -> None:
         self.driver.close()

@@ -19,7 +19,7 @@ def simulations(workspace: Workspace) -> list[Item]:
     items = []
     for name in workspace.names("simulations"):
         folder, document = next(workspace.documents("simulations", name))
-        description = ("Sweep: " if workspace.is_sweep(name) else "") + str(document.get("description", ""))
+        description = ("Sweep: " if workspace.is_sweep(name) else "") + str(document.get("description") or "")
         items.append(Item(name, description, not folder.is_bundled))
     return items
 

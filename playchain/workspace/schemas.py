@@ -13,6 +13,7 @@ from playchain.workspace.yaml_files import place_of
 MAX_NAME_LENGTH = 200
 
 Name = Annotated[str, Field(min_length=1, max_length=MAX_NAME_LENGTH, pattern=r"^[^\x00-\x1f\x7f]+$")]
+Description = Annotated[str, BeforeValidator(lambda value: "" if value is None else value)]
 Settings = Annotated[dict[str, Any], BeforeValidator(lambda value: {} if value is None else value)]
 Names = Annotated[list[Name], BeforeValidator(lambda value: [value] if isinstance(value, str) else value)]
 
@@ -24,7 +25,7 @@ class Schema(BaseModel):
 class AgentSchema(Schema):
     """An agent's file, or its entry in a simulation."""
 
-    description: str = ""
+    description: Description = ""
     agent: Name | None = None
     """Another agent to build on."""
     chain: Names | None = None
@@ -37,7 +38,7 @@ class AgentSchema(Schema):
 
 
 class SimulationSchema(Schema):
-    description: str = ""
+    description: Description = ""
     game: Name = "ipd"
     schedule: Name = "duel"
     agents: Any
@@ -45,7 +46,7 @@ class SimulationSchema(Schema):
 
 
 class MatrixGameSchema(Schema):
-    description: str = ""
+    description: Description = ""
     actions: Names
     second_actions: Names | None = None
     payoffs: list[Any] | None = None

@@ -291,3 +291,8 @@ def test_a_simulation_can_borrow_anothers_agents(write):
     write("simulations/pair.yaml", "agents: [grudger, {agent: random, name: coin}]")
     plan = make_plan({"schedule": "round_robin", "agents": ["defector", {"agents_of": "pair"}]})
     assert [entrant.name for entrant in plan.entrants] == ["coin", "defector", "grudger"]
+
+
+def test_keys_left_empty_mean_nothing(write):
+    write("simulations/bare.yaml", "description:\nagents: [random]\nglobals:")
+    assert make_plan("bare").description == ""

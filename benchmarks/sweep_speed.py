@@ -11,7 +11,7 @@ from contextlib import closing
 from pathlib import Path
 
 import psutil
-from measuring import Figure, compared, show
+from measuring import Figure, show
 
 import playchain
 from playchain.driver import Driver
@@ -75,7 +75,7 @@ def speed_figures() -> list[Figure]:
     swept(WORKERS)
     (start_up, start_up_work), (whole, whole_work) = timed(lambda: swept(WORKERS)), timed(lambda: swept(RUNS))
     long, long_work = timed(one_long_run)
-    work = (whole_work - start_up_work) / WORKERS
+    work, peer = (whole_work - start_up_work) / WORKERS, batch_run_rate()
     return [
         Figure(
             f"{RUNS:,} default `ipd_q` runs on {WORKERS} workers",
@@ -90,8 +90,11 @@ def speed_figures() -> list[Figure]:
             f"one run: {long_work:.2f} s",
             f"{work / long_work:.2f}x the time",
         ),
-        compared(
-            "The same, start-up included", "runs", RUNS / whole, "`mesa.batch_run`, Python engine", batch_run_rate()
+        Figure(
+            "The same, start-up included",
+            f"{RUNS / whole:,.0f} runs/s",
+            f"`mesa.batch_run`, Python engine: {peer:.2f}",
+            f"{RUNS / whole / peer:,.0f}x",
         ),
     ]
 

@@ -18,7 +18,7 @@ class Listing(NamedTuple):
 
     def load(self) -> type[Page]:
         module, _, name = self.source.partition(":")
-        return getattr(import_module(f"{__name__}.{module}"), name)  # type: ignore[no-any-return]
+        return getattr(import_module(f"{__name__}.{module}"), name)
 
 
 PAGES = [

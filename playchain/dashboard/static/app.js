@@ -5,6 +5,20 @@ playchain.colours = ["#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56
 playchain.components = {};
 playchain.component = (name, options) => (playchain.components[name] = options);
 
+// A mixin for a drawing that fills its place: `width` follows its element's.
+playchain.sized = {
+  data: () => ({ width: 600 }),
+  mounted() {
+    const measure = () => (this.width = this.$el.clientWidth || this.width);
+    this.observer = new ResizeObserver(() => requestAnimationFrame(measure));
+    this.observer.observe(this.$el);
+    measure();
+  },
+  destroyed() {
+    this.observer.disconnect();
+  },
+};
+
 const link = Vue.observable({ sent: 0, answered: 0, readOnly: false });
 let send = null;
 

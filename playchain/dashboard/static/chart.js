@@ -26,17 +26,9 @@ function nearest(xs, x) {
 }
 
 playchain.component("pc-chart", {
+  mixins: [playchain.sized],
   props: { chart: Object, height: { default: 240 }, empty: { default: "" } },
-  data: () => ({ width: 600, pointer: null, margin: MARGIN }),
-  mounted() {
-    const measure = () => (this.width = this.$el.clientWidth || this.width);
-    this.observer = new ResizeObserver(() => requestAnimationFrame(measure));
-    this.observer.observe(this.$el);
-    measure();
-  },
-  destroyed() {
-    this.observer.disconnect();
-  },
+  data: () => ({ pointer: null, margin: MARGIN }),
   computed: {
     right() {
       return this.width - MARGIN.right;

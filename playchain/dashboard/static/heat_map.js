@@ -27,17 +27,9 @@ playchain.component("pc-heat-cells", {
 });
 
 playchain.component("pc-heat-map", {
+  mixins: [playchain.sized],
   props: { map: Object, picked: Object, pickable: Boolean, mostHeight: { default: 420 } },
-  data: () => ({ width: 500, pointed: null, gradient: `linear-gradient(to right, ${SCALE.map((rgb) => `rgb(${rgb})`)})` }),
-  mounted() {
-    const measure = () => (this.width = this.$el.clientWidth || this.width);
-    this.observer = new ResizeObserver(() => requestAnimationFrame(measure));
-    this.observer.observe(this.$el);
-    measure();
-  },
-  destroyed() {
-    this.observer.disconnect();
-  },
+  data: () => ({ pointed: null, gradient: `linear-gradient(to right, ${SCALE.map((rgb) => `rgb(${rgb})`)})` }),
   watch: {
     map() {
       this.pointed = null;

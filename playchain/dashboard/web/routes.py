@@ -79,7 +79,8 @@ def _sources(ending: str) -> list[Path]:
 
 
 async def _health(_: Request) -> Response:
-    names = [thread.name for thread in threading.enumerate()]
+    # As a thread ends, Solara's bookkeeping makes Python list a "Dummy" in its place, which is no thread.
+    names = [thread.name for thread in threading.enumerate() if not thread.name.startswith("Dummy-")]
     return JSONResponse({"tabs": names.count(THREAD_NAME), "threads": len(names)})
 
 

@@ -9,6 +9,7 @@ import threading
 import webbrowser
 from dataclasses import dataclass, field
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import uvicorn
 from starlette.types import ASGIApp
@@ -48,7 +49,7 @@ options = Options()
 def serve(root: Path, host: str, port: int, *, read_only: bool, open_browser: bool) -> None:
     """Serve until Ctrl-C. Port 0 takes any free one."""
     options.root, options.read_only = root, read_only
-    with _listening(host, port) as listener:
+    with _listening(host, port) as listener, TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
         address, port = listener.getsockname()[:2]
         is_private = ipaddress.ip_address(address).is_loopback
         if not is_private:
@@ -56,7 +57,7 @@ def serve(root: Path, host: str, port: int, *, read_only: bool, open_browser: bo
         machine = socket.gethostname()
         names = {"localhost", host} | (set() if is_private else {machine, f"{machine}.local"})
         config = uvicorn.Config(
-            Guard(_application(), names),
+            Guard(_application(scratch), names),
             log_level="error",
             proxy_headers=False,
             ws_max_size=2 * MAX_UPLOAD_BYTES,
@@ -90,11 +91,12 @@ def _listening(host: str, port: int) -> socket.socket:
     return listener
 
 
-def _application() -> ASGIApp:
+def _application(scratch: str) -> ASGIApp:
     """Solara reads its settings from the environment as it is imported."""
     for name in [name for name in os.environ if name.upper().startswith("SOLARA_")]:
         del os.environ[name]
-    os.environ.update(_SOLARA_SETTINGS)
+    # Solara and the IPython inside it would otherwise keep files in the home folder.
+    os.environ.update(_SOLARA_SETTINGS, SOLARA_HOME=scratch, IPYTHONDIR=scratch)
     from playchain.dashboard.web.routes import application
 
     return application()

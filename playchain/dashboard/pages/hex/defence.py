@@ -31,7 +31,9 @@ class Defence:
         self._puzzle, self._thinking = puzzle, thinking
         self._attempt: Attempt | None = None
         self._proof: tuple[Position | None, dict[str, Any] | None] = None, None
-        self._forget_marks()
+        self.wrong: int | None = None
+        self.hint: int | None = None
+        self.refusal = ""
 
     @property
     def solved(self) -> bool:
@@ -89,9 +91,7 @@ class Defence:
         return self._proof[1] if self._proof[0] is self.game.position else None
 
     def _forget_marks(self) -> None:
-        self.wrong: int | None = None
-        self.hint: int | None = None
-        self.refusal = ""
+        self.wrong, self.hint, self.refusal = None, None, ""
 
     def _attempt_after(self, history: list[Turn]) -> Attempt:
         """Following the moves that show, it forgets any answer that came too late for them."""

@@ -47,7 +47,7 @@ playchain.component("hex-grid", {
             :transform="'translate(' + label.at + ') scale(' + (0.033 + size * 0.002) + ')'">{{ label.text }}</text>
       <g v-for="(cell, number) in cells" class="hex-cell" role="button" :aria-label="cell.name" :data-cell="cell.name"
          @click="$event.detail > 1 || $emit('pick', number)">
-        <polygon :points="cell.points"></polygon><circle :cx="cell.x" :cy="cell.y" r="0.7"></circle>
+        <title>{{ cell.name }}</title><polygon :points="cell.points"></polygon><circle :cx="cell.x" :cy="cell.y" r="0.7"></circle>
       </g>
     </g>`,
 });

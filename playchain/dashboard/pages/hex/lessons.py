@@ -35,8 +35,6 @@ class Lesson:
     steps: tuple[Step, ...]
     kind: Literal["script", "both_colours", "against_engine"] = "script"
     """Unless it is a script, it has one step, which lasts until somebody wins."""
-    joins: tuple[Join, ...] = ()
-    """Shown at the end."""
 
 
 EDGE = "edge"
@@ -52,6 +50,7 @@ LESSONS = (
             "White and Black take turns to put a stone on any empty cell. Stones never move and are never taken.",
             "You are White. You win by joining the two white edges with an unbroken chain. Black wants to join the "
             "black edges. A corner belongs to both.",
+            "A cell is named by its letter and its number: the left corner is a1.",
         ),
         5,
         white="c1 c2 b4 e4",
@@ -90,7 +89,7 @@ LESSONS = (
         white="d2",
         black="f4",
         steps=(
-            Step("Make a bridge from d2: click the marked cell.", "c4", reply="c3"),
+            Step("Make a bridge from d2: click the marked cell.", "c4", reply="c3", joins=(_UPPER_BRIDGE,)),
             Step(
                 "Black steps into your bridge. Keep your two stones joined.",
                 "d3",
@@ -124,7 +123,7 @@ LESSONS = (
         white="c1 c2 c3",
         black="b3 d3 e2",
         steps=(
-            Step("Play on the marked cell, one row from your edge.", "c4", reply="c5"),
+            Step("Play on the marked cell, one row from your edge.", "c4", reply="c5", joins=(_SECOND_ROW,)),
             Step(
                 "Black takes one of the two cells. Reach the edge.",
                 "b5",
@@ -137,7 +136,7 @@ LESSONS = (
     Lesson(
         "The ziggurat",
         (
-            "A stone two rows from its edge is joined to it too, if these eight cells are empty. The template is "
+            "A stone two rows from its edge is joined to it too, if the eight blue cells are empty. The template is "
             "called the ziggurat.",
             "It holds two ways down that share no cell: a step to c6, and a bridge to e6. Whichever Black spoils, "
             "you take the other.",
@@ -146,12 +145,12 @@ LESSONS = (
         white="e1 e2 d3 d4",
         black="c4 c5 f4 f5",
         steps=(
-            Step("Play on the marked cell, two rows from your edge.", "d5", reply="c7"),
+            Step("Play on the marked cell, two rows from your edge.", "d5", reply="c7", joins=(_ZIGGURAT,)),
             Step(
                 "Black spoils the way through c6. Take the other one.",
                 "e6",
                 reply="d6",
-                correction="That does not hold within the template. Make a bridge to a cell with two ways to the edge.",
+                correction="The sure way is a bridge from d5, to a cell that touches two free cells on the edge.",
                 joins=(_ZIGGURAT,),
             ),
             Step(
@@ -215,7 +214,7 @@ LESSONS = (
         white="c3",
         black="c4",
         kind="against_engine",
-        steps=(Step("Join your edges.", ""),),
+        steps=(Step("Join the two white edges. Ask for a hint if you are stuck.", ""),),
         moral="You have beaten the engine, and finished the tutorial. On to a real game!",
     ),
 )

@@ -25,6 +25,8 @@ MAX_SGF_BYTES = 1 * MEGABYTE
 MAX_SECONDS = 30
 _FIRST_ENGINE = "hex_mcts"
 _HINT = "hint"
+_MOVES_LISTED = 400
+"""More than a board holds. Only a record full of passes is longer."""
 _WATCHING_SECONDS = 0.15
 """Between two engines' moves, so that the eye can follow quick ones."""
 
@@ -52,6 +54,9 @@ class Hex(Page):
         self._options = engine_options(tab.workspace)
         self._seats = [Seat.of(_FIRST_ENGINE, tab.workspace)] * 2
         self._thinking, self._engines = Thinking(tab), Engines()
+        self._undone: list[Turn] = []
+        self._search: Search | None = None
+        self._hint: int | None = None
         self._begin(HexGame(settings["size"], settings["opening_rule"]))
 
     @action
@@ -172,6 +177,7 @@ class Hex(Page):
     def view(self) -> dict[str, Any]:
         game, winner = self._game, self._game.winner
         opening = len(game.history) < 2 and winner is None
+        listed = list(enumerate(game.history, start=1))[-_MOVES_LISTED:]
         return {
             "board": board_view(game),
             "mode": self._mode,
@@ -189,7 +195,7 @@ class Hex(Page):
             "compiling": self._thinking.compiling,
             "can_swap": opening and not self._engine_to_move and game.position.swap in game.position.legal_moves(),
             "can_redo": bool(self._undone),
-            "moves": [[game.colours[turn.player], game.name(turn.move)] for turn in game.history],
+            "moves": [[number, game.colours[turn.player], game.name(turn.move)] for number, turn in listed],
             "hint": self._hint,
             "heat": self._heat,
             "search": self._search_view(),
@@ -221,9 +227,7 @@ class Hex(Page):
 
     def _begin(self, game: HexGame) -> None:
         self._game = game
-        self._undone: list[Turn] = []
-        self._search: Search | None = None
-        self._carry_on()
+        self._moved()
 
     def _moved(self) -> None:
         self._undone, self._search = [], None
@@ -231,7 +235,7 @@ class Hex(Page):
 
     def _carry_on(self) -> None:
         """Drop any search. The computer answers a person by itself, but two engines wait for Start."""
-        self._hint: int | None = None
+        self._hint = None
         if self._mode == "computer" and self._engine_to_move:
             self._work("move", self._playing())
         elif self._mode == "people":
@@ -270,10 +274,8 @@ class Hex(Page):
         self._hint = (yield from self._searching(_HINT, seat)).move
 
     def _searching(self, place: object, seat: Seat) -> Generator[float, None, Report]:
-        search, workspace = (
-            Search(self._game.position, earlier=self._search and self._search.latest),
-            self.tab.workspace,
-        )
+        search = Search(self._game.position, earlier=self._search.latest if self._search else None)
+        workspace = self.tab.workspace
 
         def work(stop: Event) -> Report:
             progress = partial(setattr, search, "report")

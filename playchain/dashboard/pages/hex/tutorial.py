@@ -72,13 +72,14 @@ class Tutorial(Page):
         waiting = not done and lesson.kind != "both_colours" and defence.waiting
         marked = not (done or waiting) and (not step.correction or self._tries >= _TRIES_BEFORE_SHOWING)
         correction = step.correction or "Click the marked cell."
+        refusal = f"{defence.refusal}. Try another." if defence.refusal else ""
         return {
             "board": board_view(game),
             "number": self._number,
             "contents": [{"title": each.title, "done": at in self._finished} for at, each in enumerate(LESSONS)],
             "text": lesson.text,
             "task": lesson.moral if done else step.task,
-            "correction": defence.refusal and f"{defence.refusal}. Try another." if self._wrong is None else correction,
+            "correction": refusal if self._wrong is None else correction,
             "done": done,
             "waiting": waiting,
             "compiling": self._thinking.compiling,
@@ -86,7 +87,7 @@ class Tutorial(Page):
             "can_hint": lesson.kind == "against_engine" or bool(step.correction),
             "targets": [defence.hint] if defence.hint is not None else self._cells(step.right) if marked else [],
             "wrong": defence.wrong if self._wrong is None else self._wrong,
-            "links": links_view(map(self._link, lesson.joins if done else step.joins), FIRST),
+            "links": links_view(map(self._link, () if done else step.joins), FIRST),
         }
 
     @property

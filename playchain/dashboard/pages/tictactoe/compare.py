@@ -18,7 +18,7 @@ from playchain.interop.host import Host
 from playchain.learning.q_table import QTable
 from playchain.search.minimax import Minimax
 
-STAGES = (100, 1_000, 10_000, 100_000, 1_000_000)
+STAGES = (100, 1_000, 10_000, 100_000, 500_000)
 _FIRST_POSITION = (0, 4, 8)
 """Opposite corners round the centre: O loses by the corner that looks natural."""
 

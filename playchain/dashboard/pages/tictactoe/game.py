@@ -2,6 +2,7 @@
 
 import time
 from collections import Counter
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import partial
 from typing import Annotated, Any, Literal
@@ -49,6 +50,8 @@ class TicTacToe(Page):
         self._opponent, self._side, self._optimized, self._shown = "q_learner", 0, False, "none"
         self._delay, self._games, self._watch, self._due = 0.4, self._learner.usual_games, False, 0.0
         self._training: Training | None = None
+        self._chosen_rates: dict[str, float] = {}
+        """As the person set them, before any decay. A new table starts from these."""
         self._score: Counter[str] = Counter()
         self._proofs: Aside[list[dict[str, Any]]] = Aside(tab)
         self._asked: dict[str, Any] = {}
@@ -97,7 +100,8 @@ class TicTacToe(Page):
     def set_rate(
         self, name: Literal["learning_rate", "discount_factor", "epsilon", "play_epsilon"], value: float
     ) -> None:
-        self._learner.set_rate(name, value)
+        self._learner.set_rates({name: value})
+        self._chosen_rates[name] = value
 
     @action
     def set_delay(self, seconds: Annotated[float, Field(ge=0, le=MAX_DELAY)]) -> None:
@@ -119,12 +123,14 @@ class TicTacToe(Page):
     @action
     def choose_recipe(self, recipe: Literal["standard", "cautious"]) -> None:
         """The table stays, and the rates start again."""
-        self._replace_learner(recipe, self._learner.partner, keep_rates=False)
+        self._chosen_rates = {}
+        learner = self._new_learner(recipe=recipe)
+        self._hand_table_to(learner, learner.rates)
         self._games = self._learner.usual_games
 
     @action
     def choose_partner(self, partner: Literal["random", "minimax", "self"]) -> None:
-        self._replace_learner(self._learner.recipe, partner, keep_rates=True)
+        self._hand_table_to(self._new_learner(partner=partner), self._learner.rates)
 
     @action
     def train(self) -> None:
@@ -147,7 +153,7 @@ class TicTacToe(Page):
     @action
     def load(self, file: Upload) -> None:
         table = table_from_text(file.text(), file.name, GAME, self._learner.table.space)
-        learner = Learner(self.tab.workspace, self._learner.recipe, self._learner.partner)
+        learner = self._new_learner()
         learner.load(table)
         self._take(learner)
         self._ask_for_proof("q_learner")
@@ -156,7 +162,17 @@ class TicTacToe(Page):
     @action
     def reset(self) -> None:
         self._optimized = False
-        self._take(Learner(self.tab.workspace, self._learner.recipe, self._learner.partner))
+        self._take(self._new_learner())
+
+    def files_changed(self) -> None:
+        """The table stays. A rate whose setting has changed starts again from the new value."""
+        old, new = self._learner.plan, self._learner.plan.changed({}, self.tab.workspace)
+        before, now = old.entrants[0], new.entrants[0]
+        if new.pinned() != old.pinned() or now.kind.signature != before.kind.signature:
+            kept = {name for name in self._learner.rates if now.values[name] == before.values[name]}
+            self._chosen_rates = {name: value for name, value in self._chosen_rates.items() if name in kept}
+            learner = self._new_learner()
+            self._hand_table_to(learner, learner.rates | {name: self._learner.rates[name] for name in kept})
 
     def close(self) -> None:
         self._learner.close()
@@ -227,12 +243,14 @@ class TicTacToe(Page):
             self._learner.stop_watching()
             self._ask_for_proof("q_learner")
 
-    def _replace_learner(self, recipe: str, partner: str, *, keep_rates: bool) -> None:
-        old, learner = self._learner, Learner(self.tab.workspace, recipe, partner)
-        rates = (old if keep_rates else learner).rates
-        learner.load(old.table)
-        for name, value in rates.items():
-            learner.set_rate(name, value)
+    def _new_learner(self, recipe: str = "", partner: str = "") -> Learner:
+        learner = Learner(self.tab.workspace, recipe or self._learner.recipe, partner or self._learner.partner)
+        learner.set_rates(self._chosen_rates)
+        return learner
+
+    def _hand_table_to(self, learner: Learner, rates: Mapping[str, float]) -> None:
+        learner.load(self._learner.table)
+        learner.set_rates(rates)
         self._take(learner)
 
     def _take(self, learner: Learner) -> None:

@@ -1,6 +1,7 @@
 """The Q-learner of the tic-tac-toe page: its training, its record, and its games against a person."""
 
 from collections import Counter
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -10,7 +11,7 @@ from playchain.dashboard.choices import ORIGIN
 from playchain.dashboard.pacing import Pacer
 from playchain.dashboard.pages.tictactoe.board import GAME
 from playchain.driver import Driver
-from playchain.episodes.rows import RESULTS as RESULT_NAMES
+from playchain.episodes.rows import RESULTS
 from playchain.episodes.stepping import Episode
 from playchain.errors import InputError
 from playchain.interop.host import Host
@@ -21,7 +22,7 @@ from playchain.workspace.workspace import Workspace
 
 RECIPES = {"standard": "tictactoe_q", "cautious": "tictactoe_unbeatable"}
 RATES = ("learning_rate", "discount_factor", "epsilon", "play_epsilon")
-RESULTS = {"win": ("wins", 0), "draw": ("draws", 7), "loss": ("losses", 1)}
+_CURVES = {"win": ("wins", 0), "draw": ("draws", 7), "loss": ("losses", 1)}
 """Each with its name and colour on the curve."""
 _SMOOTHED_GAMES = 200
 
@@ -46,7 +47,7 @@ class Learner:
         self._trainer, self._pacer = Driver(self.plan), Pacer()
         rewards = {name: value for name, value in plan.entrants[0].values.items() if name.endswith("_reward")}
         self._host = Host(GAME, "q_learner", rewards, workspace=workspace, origin=ORIGIN)
-        self._curves = {result: charts.Series() for result in RESULTS}
+        self._curves = {result: charts.Series() for result in _CURVES}
         self._table: QTable | None = None
 
     @property
@@ -65,8 +66,9 @@ class Learner:
     def games_trained(self) -> int:
         return self._trainer.world.step
 
-    def set_rate(self, name: str, value: float) -> None:
-        self._trainer.set_global(0, name, value)
+    def set_rates(self, rates: Mapping[str, float]) -> None:
+        for name, value in rates.items():
+            self._trainer.set_global(0, name, value)
         self._table = None
 
     def load(self, table: QTable) -> None:
@@ -104,14 +106,13 @@ class Learner:
         episode.advance(move)
         if not optimized and (table := host.q_table(0)):
             self._trainer.load_table(0, table)
-            for name, value in rates.items():
-                self.set_rate(name, value)
+            self.set_rates(rates)
             self._changed()
 
     def curve(self, best: float | None) -> dict[str, Any]:
         lines = [
             charts.line(name, series.x, series.rolling(max(_SMOOTHED_GAMES // series.width, 1)), charts.colour(shade))
-            for (name, shade), series in zip(RESULTS.values(), self._curves.values(), strict=True)
+            for (name, shade), series in zip(_CURVES.values(), self._curves.values(), strict=True)
             if self.games_trained
         ]
         rules = [charts.rule("best without ever losing", best)] if self.partner == "random" and best else []
@@ -130,6 +131,6 @@ class Learner:
             own = np.flatnonzero(rows["agent"].codes == 0)
             codes = rows["result"].codes[own]
             for result, series in self._curves.items():
-                happened = codes == RESULT_NAMES.index(result)
+                happened = codes == RESULTS.index(result)
                 self.results[result] += int(happened.sum())
                 series.add(rows["episode"][own], happened)

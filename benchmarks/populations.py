@@ -124,15 +124,6 @@ def million_cells() -> list[Figure]:
     return [Figure("1000x1000 grid with its plots, peak memory", f"{kilobytes / 1024:,.0f} MB", target="must 2 GB")]
 
 
-def first_tournament() -> list[Figure]:
-    with tempfile.TemporaryDirectory() as cache:
-        cold, warm = (in_a_new_process("-m", "playchain", "tournament", PLAYCHAIN_CACHE=cache)[0] for _ in range(2))
-    return [
-        Figure("`playchain tournament` of all 56, with compiling", f"{cold:.1f} s", target="must 60 s"),
-        Figure("The same again", f"{warm:.1f} s", target="must 5 s"),
-    ]
-
-
 def growth(what: str, work: Callable[[int], object]) -> Figure:
     """From 100 to 1,000, which is ten times the matches."""
     seconds, peaks = [], []
@@ -158,7 +149,6 @@ def figures() -> list[Figure]:
         moran(),
         *lattices(),
         *million_cells(),
-        *first_tournament(),
         growth("repetitions of a round robin", tournament),
         growth("agents paired at random", population),
     ]

@@ -13,7 +13,7 @@ def library() -> Any:
     try:
         import axelrod
     except ImportError as error:
-        raise InputError('needs the Axelrod library. Install it with: pip install "playchain[axelrod]"') from error
+        raise InputError("needs the Axelrod library. Install it with: pip install axelrod") from error
     return axelrod
 
 

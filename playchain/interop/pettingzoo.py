@@ -18,7 +18,7 @@ try:
     from pettingzoo import AECEnv
     from pettingzoo.utils.wrappers import OrderEnforcingWrapper
 except ImportError as error:
-    raise ImportError('This needs PettingZoo: pip install "playchain[pettingzoo]"') from error
+    raise ImportError("This needs PettingZoo: pip install pettingzoo") from error
 
 PLAYERS = ("player_0", "player_1")
 RENDER_MODES = ("ansi", "human")

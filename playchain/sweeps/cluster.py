@@ -48,7 +48,7 @@ class Cluster:
         try:
             from distributed import Client
         except ImportError:
-            raise InputError("a scheduler needs Dask: pip install 'playchain[dask]'.") from None
+            raise InputError("a scheduler needs Dask: pip install distributed") from None
         self._address, self._name = address, uuid.uuid4().hex
         self._width, self._counted_at = 1, -_RECOUNT_SECONDS
         where: dict[str, Any] = {"scheduler_file" if Path(address).is_file() else "address": address}

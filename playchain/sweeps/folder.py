@@ -94,9 +94,11 @@ class SweepFolder:
         tables = []
         for path in self._files(SUMMARY):
             with _reading(path) as file:
-                tables.append(file.read(use_threads=False))
-                if missing := {*names, "repetition", "seed", "error"} - {*tables[-1].column_names}:
+                if missing := {*names, "repetition", "seed", "error"} - {*file.schema_arrow.names}:
                     raise pa.ArrowInvalid(f'it has no column "{min(missing)}"')
+                for group in range(file.num_row_groups):
+                    tables.append(file.read_row_group(group, use_threads=False))
+                    pa.default_memory_pool().release_unused()  # or a wide table's scratch adds up to half of it
         if not tables:
             return None, {}
         table = pa.concat_tables(tables, promote_options="permissive")

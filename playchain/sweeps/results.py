@@ -31,10 +31,20 @@ def load(folder: str | os.PathLike[str]) -> "SavedResults | SweepResults":
     return SweepResults(Path(folder)) if is_sweep_folder(Path(folder)) else SavedResults(Path(folder))
 
 
-def _frame(table: pa.Table) -> pd.DataFrame:
+def _summary(store: SweepFolder, varied: list[str]) -> pd.DataFrame:
     """A large table gives up each column as it is converted, so that it is never held twice."""
-    large = table.nbytes > 50 * MEGABYTE
-    return table.to_pandas(split_blocks=large, self_destruct=large)
+    table, rows = store.read_summary(varied)
+    if table is None:
+        return pd.DataFrame(columns=[*varied, "repetition", "seed", "error"])
+    table = arranged(table, rows.values(), varied)
+    if table.nbytes < 50 * MEGABYTE:
+        return table.to_pandas()
+    columns = dict(zip(table.column_names, table.columns, strict=True))
+    del table
+    for name in columns:
+        columns[name] = columns[name].to_pandas()
+        pa.default_memory_pool().release_unused()
+    return pd.DataFrame(columns, copy=False)
 
 
 class SweepResults:
@@ -43,10 +53,7 @@ class SweepResults:
         self.info = self._store.read_info()
         """What `sweep.json` holds."""
         self.varied = [str(name) for name in self.info["varied"]]
-        table, rows = self._store.read_summary(self.varied)
-        empty = pd.DataFrame(columns=[*self.varied, "repetition", "seed", "error"])
-        table = None if table is None else arranged(table, rows.values(), self.varied)
-        self.summary = empty if table is None else _frame(table)
+        self.summary = _summary(self._store, self.varied)
         """A row for each run: the varied settings, `repetition`, `seed`, the metrics and `error`."""
         self.metrics = list(self.summary.columns[len(self.varied) + 2 : -1])
         """The names of the metrics."""

@@ -18,7 +18,7 @@ from playchain.tables import concatenated, row_count, to_arrow
 
 SAVE_SECONDS = 1.0
 MAX_CURVE_ROWS_HELD = 500_000
-_ROWS_JOINED = 10_000
+_ROWS_JOINED = 2000
 """At a time, so that a wide table is never held twice."""
 _ARROW_TYPES = {bool: pa.bool_(), int: pa.int64(), float: pa.float64(), str: pa.string()}
 
@@ -49,7 +49,8 @@ class Rows:
             self._curve_rows += row_count(outcome.curves or {})
             if self.sweep.definition.searches and not outcome.error:
                 self.scores[run] = outcome.metrics.get(self.sweep.definition.objective or "", math.nan)
-        if self._curve_rows > MAX_CURVE_ROWS_HELD or time.monotonic() - self._saved_at > SAVE_SECONDS:
+        full = self._curve_rows > MAX_CURVE_ROWS_HELD or len(self._held) > _ROWS_JOINED
+        if full or time.monotonic() - self._saved_at > SAVE_SECONDS:
             self.save()
 
     def save(self) -> None:
@@ -66,6 +67,8 @@ class Rows:
             order = sorted(places, key=lambda row: (places[row] is None, places[row] or 0))
             pieces = (order[start : start + _ROWS_JOINED] for start in range(0, len(order), _ROWS_JOINED))
             self.folder.join(arranged(table, piece, self.names) for piece in pieces)
+        table = None
+        pa.default_memory_pool().release_unused()
 
     def _refuse_strays(self, runs: Sequence[Run]) -> None:
         if self.sweep.definition.searches:

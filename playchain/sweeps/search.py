@@ -20,7 +20,7 @@ def import_optuna() -> Any:
     try:
         import optuna
     except ImportError:
-        raise InputError("a search needs Optuna: pip install 'playchain[optuna]'.") from None
+        raise InputError("a search needs Optuna: pip install optuna") from None
     return optuna
 
 

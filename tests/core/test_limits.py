@@ -1,4 +1,4 @@
-"""The core's rows of docs/limits.md that no other test reaches."""
+"""The rows of docs/limits.md that no other test reaches."""
 
 import pytest
 
@@ -64,3 +64,29 @@ def test_a_matrix_game_has_at_most_16_actions(write):
 def test_a_board_games_sizes(sizes):
     with pytest.raises(ValueError, match=r"10,000|100,000"):
         Rules(**{"start": [0], "moves": 1, **sizes}, legal=None, apply=None, outcome=None)
+
+
+@pytest.mark.parametrize(
+    ("simulation", "overrides", "cause"),
+    [
+        ("ipd_population", {"agents": many(501)}, "at most 500 types"),
+        ("ipd_spatial", {"grid_width": 2001, "grid_height": 2000}, "4,000,000"),
+        ("ipd_spatial", {"space": {"graph": "ring", "nodes": 300_001}}, "300,000"),
+        ("ipd_spatial", {"space": {"graph": "complete", "nodes": 2001}}, "2,000,000"),
+    ],
+)
+def test_a_populations_limits(simulation, overrides, cause):
+    with pytest.raises(InputError, match=cause):
+        make_plan(simulation, overrides)
+
+
+@pytest.mark.parametrize(
+    ("keys", "cause"),
+    [
+        ({"workers": 513}, "from 0 to 512"),
+        ({"sampler": "optuna", "samples": 10_001, "maximize": "mean_reward"}, "The limit is 10,000"),
+    ],
+)
+def test_a_sweeps_limits(keys, cause):
+    with pytest.raises(InputError, match=cause):
+        playchain.sweep(vary={"lookback": [1, 2]}, **keys)

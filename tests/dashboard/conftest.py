@@ -21,7 +21,7 @@ def browser():
     try:
         from playwright.sync_api import expect, sync_playwright
     except ImportError:
-        missing('Playwright is not installed: pip install "playchain[browser]"')
+        missing("Playwright is not installed: pip install playwright")
     expect.set_options(timeout=1000 * PATIENCE)
     with sync_playwright() as playwright:
         if not find_chromium(playwright):

@@ -1,6 +1,6 @@
 """One batch on several threads, with the results of one."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from queue import Empty, SimpleQueue
 
@@ -13,7 +13,8 @@ from playchain.episodes.passes import EPISODES, LAST_SCORE, ROUNDS, SCORE
 # Below this, starting threads costs more than it saves; past that, copying the population does.
 MIN_ROUNDS = 100_000
 MAX_COPIED_BYTES = 64_000_000
-_SHARES_PER_THREAD = 8
+_SMALLEST_SHARE = 100
+"""One part in this many of a thread's work."""
 
 
 def play_on_threads(main: Arena, others: Sequence[Arena], played: Played, run_key: int) -> None:
@@ -23,7 +24,7 @@ def play_on_threads(main: Arena, others: Sequence[Arena], played: Played, run_ke
     by_side = forgetful[population.blueprint_numbers][played.pairs]
     free = by_side[:, 0] & by_side[:, 1]
     shares: SimpleQueue[np.ndarray] = SimpleQueue()
-    for share in np.array_split(np.flatnonzero(free), _SHARES_PER_THREAD * (len(others) + 1)):
+    for share in _dwindling(np.flatnonzero(free), len(others) + 1):
         shares.put(share)
 
     def take_shares(arena: Arena) -> None:
@@ -49,6 +50,15 @@ def play_on_threads(main: Arena, others: Sequence[Arena], played: Played, run_ke
     finally:
         main.record.tallies = True
     _tally_in_order(population.totals, played)
+
+
+def _dwindling(episodes: np.ndarray, threads: int) -> Iterator[np.ndarray]:
+    """Large shares first, for few crossings into compiled code; small ones last, so that no thread waits long."""
+    smallest = max(len(episodes) // (_SMALLEST_SHARE * threads), 1)
+    while len(episodes):
+        size = max(len(episodes) * 3 // (4 * threads), smallest)
+        yield episodes[:size]
+        episodes = episodes[size:]
 
 
 def _tally_in_order(totals: np.ndarray, played: Played) -> None:

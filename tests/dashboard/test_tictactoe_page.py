@@ -81,14 +81,16 @@ def test_training_optimized_play_and_the_table(open_tab, expect):
     click_cell(tab, 0)
     expect(tab.message).to_contain_text("training on this board")
     tab.click("Stop")
-    watched = count(tab, "Games")
-    assert watched < 1000
+    assert count(tab, "Games") < 1000
+
+    flip(tab, "Watch game by game")
+    tab.enter("Games to train", 20_000)
+    tab.click("Train")
     for side in "XO":
         line = tab.page.locator(f'[data-side="{side}"] [data-line]').get_attribute("data-line").split()
         board = ["XO"[line.index(cell) % 2] if cell in line else "." for cell in "012345678"]
         assert winner(board) not in (side, None)
 
-    flip(tab, "Watch game by game")
     tab.enter("Learning rate", 2)
     expect(tab.message).to_contain_text("learning_rate")
     tab.select("Recipe", "Cautious")

@@ -26,6 +26,8 @@ from playchain.search.minimax import Minimax
 MAX_GAMES = 100_000_000
 MAX_DELAY = 5
 _SHORTEST_WAIT = 0.02
+_CURVE_SECONDS = 0.25
+"""Drawing the curve in every frame would keep the browser from a click."""
 
 
 @dataclass
@@ -52,6 +54,7 @@ class TicTacToe(Page):
         self._training: Training | None = None
         self._chosen_rates: dict[str, float] = {}
         """As the person set them, before any decay. A new table starts from these."""
+        self._curve, self._curve_due = self._learner.curve(None), 0.0
         self._score: Counter[str] = Counter()
         self._proofs: Aside[list[dict[str, Any]]] = Aside(tab)
         self._asked: dict[str, Any] = {}
@@ -200,7 +203,7 @@ class TicTacToe(Page):
             "watched": training and training.episode and training.episode.names,
             "results": dict(learner.results),
             "size": learner.table.size,
-            "curve": learner.curve(self._best.get(GAME, self._best_without_losing) if learner.games_trained else None),
+            "curve": self._curve_view(),
             "proof": self._proof(),
         }
 
@@ -238,9 +241,10 @@ class TicTacToe(Page):
                 yield self._due - time.monotonic()
 
     def _end_training(self) -> None:
-        if self._training:
-            self._training = None
-            self._learner.stop_watching()
+        training, self._training = self._training, None
+        self._learner.stop_watching()
+        # A few watched games leave a table full of ties, whose proof is slow and no news.
+        if training and not training.watched:
             self._ask_for_proof("q_learner")
 
     def _new_learner(self, recipe: str = "", partner: str = "") -> Learner:
@@ -271,6 +275,12 @@ class TicTacToe(Page):
         work, changes = self._asked[self._opponent]
         outdated = self._opponent == "q_learner" and changes != self._learner.changes
         return {"sides": self._proofs.get(work, work), "outdated": outdated}
+
+    def _curve_view(self) -> dict[str, Any]:
+        if not self._training or time.monotonic() >= self._curve_due:
+            best = self._best.get(GAME, self._best_without_losing) if self._learner.games_trained else None
+            self._curve, self._curve_due = self._learner.curve(best), time.monotonic() + _CURVE_SECONDS
+        return self._curve
 
     def _best_without_losing(self) -> float:
         """Over both sides, as training takes them in turn."""

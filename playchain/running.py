@@ -73,7 +73,7 @@ def run_into_folder(
             raise InputError(f"{short_path(folder)}: the folder is not empty. Choose a new or an empty one.")
         if plan is None:
             raise InputError(f"{short_path(folder)}: there is no run here to resume.")
-        with closing(Driver(plan, engine)) as driver, _writing_to(folder):
+        with closing(Driver(plan, engine)) as driver, writing_to(folder):
             return _record(driver, folder, progress, resuming=resuming, replacing=bool(earlier))
 
 
@@ -135,7 +135,7 @@ def _deferring_interrupts() -> Iterator[threading.Event]:
 
 
 @contextmanager
-def _writing_to(folder: Path) -> Iterator[None]:
+def writing_to(folder: Path) -> Iterator[None]:
     try:
         yield
     except OSError as error:

@@ -2,15 +2,16 @@
 
 import logging
 import platform
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import closing, contextmanager
+from collections.abc import Callable, Iterable, Mapping
+from contextlib import closing
 from importlib.metadata import version
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from playchain.episodes.engines import Engine
 from playchain.errors import InputError, PlaychainError, suggest
-from playchain.files import describe, short_path
+from playchain.files import short_path
+from playchain.running import writing_to
 from playchain.sweeps.batching import Dispatcher
 from playchain.sweeps.definition import Definition
 from playchain.sweeps.points import Run, seed_of
@@ -61,7 +62,7 @@ def run_sweep(
         from playchain.sweeps.folder import SweepFolder
         from playchain.sweeps.results import SweepResults
 
-        with claimed(path), _writing_to(path):
+        with claimed(path), writing_to(path):
             folder = SweepFolder(path)
             earlier = _earlier_sweep(folder, resume=resume, overwrite=overwrite)
             sweep = Sweep(definition)
@@ -163,13 +164,3 @@ def _check_objective(definition: Definition, known: set[str]) -> None:
         if definition.searches:
             raise InputError(f"{definition.objective_place}: {text}")
         logger.warning(text)
-
-
-@contextmanager
-def _writing_to(path: Path) -> Iterator[None]:
-    try:
-        yield
-    except OSError as error:
-        raise PlaychainError(
-            f"{short_path(path)}: writing failed: {describe(error)}. Once that is mended, add --resume."
-        ) from error

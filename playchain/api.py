@@ -1,9 +1,10 @@
 """`run`, `match`, `tournament` and `ceiling`. Each takes any global as a keyword."""
 
 import logging
+import re
 from collections.abc import Mapping, Sequence
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -65,7 +66,7 @@ def match(
     **globals: Any,
 ) -> Match:
     """Play one episode. An agent is a name, a behavior, or a mapping as in a simulation's list."""
-    return play_match(plan_for(match_simulation(first, second, game), with_rounds(globals), workspace), engine, trace)
+    return play_match(match_plan(match_simulation(first, second, game), globals, workspace), engine, trace)
 
 
 def tournament(
@@ -111,6 +112,14 @@ def plan_for(simulation: Source, overrides: Mapping[str, Any], workspace: Any, o
 
 def match_simulation(first: Any, second: Any, game: str) -> dict[str, Any]:
     return {"game": game, "schedule": "duel", "agents": [first, second], "globals": {"episodes": 1, "side": "first"}}
+
+
+def match_plan(simulation: Source, overrides: Mapping[str, Any], workspace: Any, origin: str = ARGUMENT) -> Plan:
+    plan = make_plan(simulation, with_rounds(overrides), workspace=workspace, origin=origin)
+    # Nobody who asks for one match between two named agents expects globals.yaml to choose these.
+    beside_the_point = re.compile(r"globals\.ya?ml:\d+: (episodes|opponent|side) ")
+    report_notes(replace(plan, notes=tuple(note for note in plan.notes if not beside_the_point.search(note))))
+    return plan
 
 
 def play_match(plan: Plan, engine: str, trace: bool) -> Match:

@@ -296,3 +296,9 @@ def test_a_simulation_can_borrow_anothers_agents(write):
 def test_keys_left_empty_mean_nothing(write):
     write("simulations/bare.yaml", "description:\nagents: [random]\nglobals:")
     assert make_plan("bare").description == ""
+
+
+def test_a_match_says_nothing_of_a_duels_settings(write, caplog):
+    write("globals.yaml", "episodes: 5\nopponent: grudger\nepisode_length: 2")
+    assert playchain.match("defector", "cooperator").scores == (10, 0)
+    assert not caplog.records

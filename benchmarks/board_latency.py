@@ -2,15 +2,21 @@
 
 import statistics
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import Any
 
 from dashboard_latency import LAPTOP, Server, Tab, click_to_page, launch, measured
 from measuring import Figure, show
 
 REPLIES = 8
 
+_CLICK_TO_PIECE = """(cell, piece) => new Promise(resolve => {
+    const began = performance.now();
+    cell.dispatchEvent(new MouseEvent("click", {bubbles: true}));
+    const look = () => document.querySelector(piece)
+        ? setTimeout(() => resolve(performance.now() - began)) : requestAnimationFrame(look);
+    requestAnimationFrame(look);
+})"""
 _CLICK_TO_REPLY = """cell => new Promise(resolve => {
     const stones = () => document.querySelectorAll("[data-stone]").length;
     const before = stones(), began = performance.now();
@@ -20,31 +26,36 @@ _CLICK_TO_REPLY = """cell => new Promise(resolve => {
 })"""
 
 
-def stone_to_page(tab: Tab, cell: Any, stone: str) -> float:
-    milliseconds = click_to_page(tab, cell)
-    assert tab.page.locator(stone).count(), "the frame that answered the click has no stone"
-    return milliseconds
+def to_piece(what: str, tab: Tab, prepare: Callable[[], None], cell: str, piece: str) -> Figure:
+    """The browser draws a piece ahead of the server, whose answer stands beside it."""
+    target = tab.page.locator(f'[data-cell="{cell}"]')
+
+    def confirmed(_: int) -> float:
+        prepare()
+        milliseconds = click_to_page(tab, target)
+        assert tab.page.locator(piece).count(), "the frame that answered the click has no piece"
+        return milliseconds
+
+    def shown(_: int) -> float:
+        prepare()
+        return float(target.evaluate(_CLICK_TO_PIECE, f".pending, {piece}"))
+
+    return measured(what, shown, ("the server's answer", measured(what, confirmed)[1]))[0]
 
 
 def tictactoe(tab: Tab) -> Iterator[Figure]:
-    def mark(_: int) -> float:
-        tab.click("New game")
-        return stone_to_page(tab, tab.page.locator('[data-cell="4"]'), '[data-mark="X"]')
-
-    figure, idle = measured("Tic-tac-toe: a click to its mark", mark)
-    yield figure
     tab.enter("Games to train", 10**8)
     tab.click("Train")
-    yield measured("Tic-tac-toe: a click to its mark, while training", mark, ("idle", idle))[0]
+    what = "Tic-tac-toe: a click to its mark, while training"
+    yield to_piece(what, tab, lambda: tab.click("New game"), "4", '[data-mark="X"]')
     tab.click("Stop")
 
 
 def hex_game(tab: Tab) -> Iterator[Figure]:
-    def stone(_: int) -> float:
+    def search() -> None:
         tab.click("Reset")
         tab.click("Hint")
         tab.page.locator(".hex-heat").first.wait_for()
-        return stone_to_page(tab, tab.page.locator('[data-cell="c3"]'), '[data-stone="c3"]')
 
     def reply() -> float:
         taken = tab.page.locator("[data-stone]").evaluate_all("stones => stones.map(stone => stone.dataset.stone)")
@@ -64,7 +75,8 @@ def hex_game(tab: Tab) -> Iterator[Figure]:
     tab.page.get_by_role("switch", name="Heat map").click()
     for size in (11, 19):
         tab.select("Size", f"{size} \N{MULTIPLICATION SIGN} {size}")
-        yield measured(f"Hex {size}x{size}: a click to its stone, while a search draws its heat map", stone)[0]
+        what = f"Hex {size}x{size}: a click to its stone, while a search draws its heat map"
+        yield to_piece(what, tab, search, "c3", '[data-stone="c3"]')
 
 
 def figures() -> list[Figure]:

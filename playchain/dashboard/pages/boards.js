@@ -16,3 +16,19 @@ playchain.component("board-tabs", {
          @click.exact.prevent="go(path)">{{ title }}</a>
     </nav>`,
 });
+
+// A board shows a clicked piece at once, and the server's word as soon as that click has been answered.
+playchain.eagerBoard = {
+  data: () => ({ clicked: null }),
+  computed: {
+    pending() {
+      return this.clicked && this.link.answered < this.clicked.action ? this.clicked : null;
+    },
+  },
+  methods: {
+    pick(cell, piece) {
+      this.$emit("pick", cell);
+      if (piece && !this.pending) this.clicked = { cell, piece, action: this.link.sent };
+    },
+  },
+};

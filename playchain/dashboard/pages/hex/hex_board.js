@@ -53,6 +53,7 @@ playchain.component("hex-grid", {
 });
 
 playchain.component("hex-board", {
+  mixins: [playchain.eagerBoard],
   props: {
     board: Object,
     hand: String, // the colour of the stone that a click would place, if any

@@ -1,6 +1,7 @@
 const MARKS = ["", "X", "O"];
 
 playchain.component("ttt-board", {
+  mixins: [playchain.eagerBoard],
   props: { board: Object, values: Object, hand: Number, label: String },
   methods: {
     mark: (cell) => MARKS[cell],

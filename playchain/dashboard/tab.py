@@ -90,11 +90,14 @@ class Tab:
         """Have the view sent again. Any thread may call this."""
         self._inbox.put((0, "", {}))
 
-    def close(self) -> None:
+    def close(self, wait: float = 0.0) -> None:
+        """Waits up to so many seconds for the tab's thread to end."""
         self.closed = True
         self._inbox.put(None)
         for page in list(self.pages.values()):
             page.interrupt("close")
+        if wait and threading.current_thread() is not self._thread:
+            self._thread.join(wait)
 
     def _serve(self) -> None:
         try:

@@ -30,7 +30,8 @@ def Page() -> Any:
     def open_tab() -> Callable[[], None]:
         widget = solara.get_widget(link)
         tab.current = Tab(options.root, widget.set_trait, read_only=options.read_only)
-        return tab.current.close
+        # Solara goes on to strike the tab's threads off a list, and fails if one leaves it at that moment.
+        return lambda: tab.current.close(wait=1.0)
 
     pages = [{"path": page.path, "title": page.title, "icon": page.icon, "within": page.within} for page in PAGES]
     link = Link(site={"pages": pages, "workspace": options.root.name, "readOnly": options.read_only}, event_act=act)

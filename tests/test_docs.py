@@ -26,7 +26,7 @@ def test_examples_run(page, write, cli):
     namespace = {"__name__": "example"}
     for language, code in BLOCK.findall(text):
         if named := NAMES_A_FILE.match(code):
-            write(named[1], code)
+            write(Path.cwd() / named[1], code)
         elif language == "python":
             exec(compile(code, str(page), "exec"), namespace)
         elif language == "bash":

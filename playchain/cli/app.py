@@ -4,7 +4,21 @@ from typing import Annotated
 
 import typer
 
-from playchain.cli import board_games, check, dashboard, htp, init, listing, match, play, puzzles, report, run, solve, sweep
+from playchain.cli import (
+    board_games,
+    check,
+    dashboard,
+    htp,
+    init,
+    listing,
+    match,
+    play,
+    puzzles,
+    report,
+    run,
+    solve,
+    sweep,
+)
 from playchain.version import __version__
 
 # Plain help, because drawing it with rich would take longer than all the rest.

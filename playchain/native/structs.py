@@ -164,7 +164,7 @@ def _guard(cls: Any, layout: Layout) -> Callable[[Any, str, Any], None]:
             kind, put = direct[name]
         except KeyError:
             raise AttributeError(layout.not_writable(name)) from None
-        if type(value) is kind and (kind is not int or value.bit_length() < 64):
+        if type(value) is kind and (kind is not int or value.bit_length() < 64):  # type: ignore[attr-defined]
             put(struct, value)  # type: ignore[misc]
         else:
             stores[name](struct, value)

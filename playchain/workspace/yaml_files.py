@@ -1,6 +1,8 @@
 """YAML read into plain data that remembers where each part was written."""
 
+import re
 from functools import lru_cache
+from itertools import accumulate
 from typing import Any
 
 from ruamel.yaml import YAML
@@ -69,7 +71,11 @@ def tidied(text: str) -> str:
 def parse_value(text: str, file: str) -> Any:
     parser = YAML(typ="safe", pure=True)
     text = text.translate(_INVISIBLE)
+    # The parser takes seconds to reach the bottom of a few thousand brackets.
+    brackets = accumulate(1 if sign in "[{" else -1 for sign in re.findall(r"[][{}]", text))
     try:
+        if max(brackets, default=0) > 10 * MAX_DEPTH:
+            raise RecursionError
         documents = [node for node in parser.compose_all(_without_trailing_tabs(text)) if node.tag != _TAG + "null"]
     except RecursionError:
         raise InputError(f"{file}: it is nested more than {MAX_DEPTH} levels deep.") from None

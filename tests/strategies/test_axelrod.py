@@ -40,7 +40,7 @@ def test_without_it_the_error_says_what_to_install(monkeypatch):
 
     axelrod_guest._strategies.cache_clear()
     monkeypatch.setitem(sys.modules, "axelrod", None)
-    with pytest.raises(InputError, match=r"playchain\[axelrod\]"):
+    with pytest.raises(InputError, match=r"pip install axelrod"):
         playchain.match("axelrod:TitForTat", "defector")
 
 

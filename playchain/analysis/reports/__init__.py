@@ -10,7 +10,7 @@ if TYPE_CHECKING:
 
 __all__ = ["Report", "TextTable", "report_for"]
 
-# By schedule and game, or else family of game; None is any family. Each module is imported only when its report is needed.
+# By schedule and game, or else family of game; None is any family. Each module is imported only when needed.
 _REPORTS: dict[tuple[str, str | None], str] = {
     ("duel", "matrix"): "matrix_duel.MatrixDuelReport",
     ("duel", "board"): "board_duel.BoardDuelReport",

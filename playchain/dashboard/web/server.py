@@ -97,8 +97,12 @@ def _application(scratch: str) -> ASGIApp:
         del os.environ[name]
     # Solara and the IPython inside it would otherwise keep files in the home folder.
     os.environ.update(_SOLARA_SETTINGS, SOLARA_HOME=scratch, IPYTHONDIR=scratch)
+    from IPython.core.history import HistoryAccessor
+
     from playchain.dashboard.web.routes import application
 
+    # Its history would be written at exit, when the scratch folder has gone.
+    HistoryAccessor.enabled.default_value = False
     return application()
 
 

@@ -12,7 +12,7 @@ BUDGET = {
     "simulations": Global(
         0, "If above 0, a search's budget in place of its time; this is reproducible", min=0, max=10**9
     ),
-    "memory_mb": Global(256, "The most megabytes for a search's trees and tables", min=8, max=65_536),
+    "memory_mb": Global(256, "The most megabytes for a search", min=8, max=65_536),
 }
 THINKER = {"thinker": lambda me, game: Thinker(game)}
 

@@ -17,7 +17,7 @@ from playchain.files import write_atomically
 from playchain.games.hex_game import Position
 from playchain.interop.puzzles import BUNDLED, TIERS, Puzzle, write_puzzles
 from playchain.search.budget import Budget, Meter
-from playchain.search.hex.mcts import NO_KNOWLEDGE, Mcts
+from playchain.search.hex.mcts import NO_KNOWLEDGE, WITHOUT_PRIORS, Mcts
 from playchain.search.hex.solver import Solver
 
 SIZES = {"easy": (4, 5, 6), "hard": (6, 7, 8), "very_hard": (8, 9)}
@@ -66,7 +66,7 @@ def as_puzzle(position: Position, tier: str) -> Puzzle | None:
 
 @cache
 def plain_search(size: int) -> Mcts:
-    return Mcts(size, knowledge=NO_KNOWLEDGE, memory_mb=32)
+    return Mcts(size, knowledge=NO_KNOWLEDGE, tuning=WITHOUT_PRIORS, memory_mb=32)
 
 
 @cache

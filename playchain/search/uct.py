@@ -38,7 +38,8 @@ class Uct:
         """The most bytes that its tree has held."""
         self._native = NativeRules(rules)
         self.restart(seed)
-        nodes = min(max(int(memory_mb * 2**20) // NODE_BYTES, 2 * rules.moves + 2), 2**31 - 1)
+        # A little is kept back for the workspace, and for memory that comes in whole pages.
+        nodes = min(max(int(0.95 * memory_mb * 2**20) // NODE_BYTES, 2 * rules.moves + 2), 2**31 - 1)
         self._tree = UctTree(
             nodes=np.zeros((nodes, ROW), np.int32),
             mean=np.zeros(nodes, np.float32),

@@ -38,7 +38,7 @@ def test_a_seed_and_a_budget_of_simulations_give_the_same_games():
 
 def test_the_levels_are_in_order():
     agents = [{"agent": f"hex_mcts:{level}", "name": level} for level in ("beginner", "club", "strong")]
-    ranking = playchain.run("hex_match", agents=agents, size=8, steps=2, seconds=60).ranking
+    ranking = playchain.run("hex_match", agents=agents, size=11, steps=1, seconds=60).ranking
     assert ranking["agent"].tolist() == ["strong", "club", "beginner"]
 
 

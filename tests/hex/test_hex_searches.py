@@ -123,7 +123,7 @@ def test_another_thread_can_stop_it(make):
 def test_a_full_tree_searches_on_within_its_cap(name):
     report = ENGINES[name](11, memory_mb=1).search(Position.of(11), Budget(simulations=40_000))
     assert report.simulations == 40_000
-    assert 2**19 < report.memory <= 2**20
+    assert 2**18 < report.memory <= 2**20
 
 
 @pytest.mark.parametrize("name", ["mcts", "mcts_plain", "shortest_path", "resistance", "connections"])

@@ -22,8 +22,8 @@ MOST_VISITS = 2**30
 # A lost game gets this many more simulations, without proofs, to find the move that asks the hardest question.
 RESISTING = 10_000
 CONFIDENT = 0.95
-# About what a thread uses beside its tree.
-WORKSPACE_MB = 10
+# The workspaces beside the trees and the table, which count toward the cap.
+THREAD_MB, SOLVER_MB = 10, 13
 NO_KNOWLEDGE = Knowledge(connections=False, templates=False, inferior=False, priors=False, playouts=False, solver=False)
 WITH_PRIORS = Tuning()
 WITHOUT_PRIORS = Tuning(prior_weight=0.0, rave_limit=1500.0, expand_after=4)
@@ -44,10 +44,9 @@ class Mcts(Engine):
         patterns: Patterns | None = None,
     ) -> None:
         super().__init__(size)
-        tuning = (tuning or (WITH_PRIORS if knowledge.priors else WITHOUT_PRIORS))._replace(
-            pattern_playouts=knowledge.playouts
-        )
-        memory_mb = max(memory_mb - WORKSPACE_MB * threads, 0.75 * memory_mb)
+        usual = (WITH_PRIORS if knowledge.priors else WITHOUT_PRIORS)._replace(fill_playouts=knowledge.inferior)
+        tuning = (tuning or usual)._replace(pattern_playouts=knowledge.playouts)
+        memory_mb = max(memory_mb - THREAD_MB * threads - SOLVER_MB, memory_mb / 2)
         table_mb = memory_mb / 8 if knowledge.solver else 0
         self._solver = Solver(size, table_mb, templates=knowledge.templates) if knowledge.solver else None
         each = int((memory_mb - table_mb) * 2**20) // threads
@@ -144,9 +143,9 @@ class Mcts(Engine):
     @staticmethod
     def _best(totals: np.ndarray) -> int:
         is_move, visits, wins, proved, prior = totals
-        return int(
-            np.where(is_move, np.sign(proved) * 2.0**40 + visits + wins / (visits + 1) + prior / 2, -np.inf).argmax()
-        )
+        # Proofs come first and visits next. The rest only breaks ties.
+        rank = np.sign(proved) * 2.0**40 + visits + wins / (visits + 1) + prior / 2
+        return int(np.where(is_move, rank, -np.inf).argmax())
 
     def _report(self) -> Report:
         totals = self._totals()

@@ -17,6 +17,8 @@ ANALYSIS_COST, HEADROOM = 50, 4 * POINTS
 
 
 class Tuning(NamedTuple):
+    """The defaults were chosen by matches. In them, any exploration beyond the priors' did harm."""
+
     exploration: float = 0.0
     prior_weight: float = 2.5
     rave_limit: float = 150.0
@@ -26,7 +28,9 @@ class Tuning(NamedTuple):
     analyse_after: int = 120
     least_prior: float = 0.004
     flow_weight: float = 0.8
+    """At an analysed node, priors are multiplied by this power of the current through the cell."""
     fill_playouts: bool = True
+    """Fill dead and captured cells before each playout."""
     solver_share: float = 0.02
     """Positions for the solver for each simulation, once no more than `solver_cells` are empty."""
     solver_cells: int = 70

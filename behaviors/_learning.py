@@ -76,9 +76,9 @@ def trains(me: Me) -> bool:
 
 
 def best_value(me: Me, ctx: Context, state: int) -> float:
-    best = -math.inf
+    q, best = me.q, -math.inf
     for action in ctx.legal:
-        value = me.q[state, action]
+        value = q[state, action]
         if value > best:
             best = value
     return best
@@ -86,8 +86,9 @@ def best_value(me: Me, ctx: Context, state: int) -> float:
 
 def credit(me: Me, ctx: Context, state: int, action: int, reward: float, future: float) -> None:
     """Move one value towards its target. The numbers are kept only where someone could look at them."""
-    old = me.q[state, action]
-    me.q[state, action] = old + me.learning_rate * (reward + me.discount_factor * future - old)
+    q = me.q
+    old = q[state, action]
+    q[state, action] = old + me.learning_rate * (reward + me.discount_factor * future - old)
     if ctx.traced:
         me.updates += 1
         me.updated_state, me.updated_action, me.updated_from = state, action, old

@@ -53,9 +53,10 @@ def action(me: Me, ctx: Context) -> None:
 
 
 def best_action(me: Me, ctx: Context) -> int:
+    q, state = me.q, me.q_state
     chosen, best, ties = 0, -math.inf, 0
     for candidate in ctx.legal:
-        value = me.q[me.q_state, candidate]
+        value = q[state, candidate]
         if value == best:
             ties += 1
             if me.pick(ties) == 0:

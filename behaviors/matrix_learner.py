@@ -23,13 +23,14 @@ def reward(me: Me, ctx: Context) -> None:
 
     A state has a digit for each round. The shorter histories of a learned warm-up follow the full ones.
     """
-    outcomes = ctx.actions * ctx.actions
+    actions, mine, theirs = ctx.actions, me.my_last, me.their_last
+    outcomes = actions * actions
     if ctx.round == 0:
         me.full_histories = outcomes**me.lookback
         me.next_q_state = short_histories(me, outcomes, 0)
         return
-    me.reward = ctx.payoffs[me.my_last, me.their_last]
-    latest = me.my_last * ctx.actions + me.their_last
+    me.reward = ctx.payoffs[mine, theirs]
+    latest = mine * actions + theirs
     if ctx.round > me.lookback:
         me.next_q_state = (me.next_q_state * outcomes + latest) % me.full_histories
     else:
@@ -53,6 +54,9 @@ def short_histories(me: Me, outcomes: int, length: int) -> int:
 )
 def strategy_q(me: Me, ctx: Context) -> None:
     """Warm up until there is enough history, then attach the library steps and play the actions that they pick."""
+    if ctx.round > me.lookback:
+        me.move = me.action
+        return
     warm_up_rounds = 0 if me.warm_up == "learned" else me.lookback
     if not ctx.starting:
         if ctx.round >= warm_up_rounds:

@@ -1,6 +1,7 @@
-"""Damaged files give our own errors and no other. Sweeps, SGF, HTP and puzzles are fuzzed beside their tests."""
+"""Damaged files give our own errors and no other."""
 
 import json
+import re
 import shutil
 from contextlib import suppress
 from pathlib import Path
@@ -12,7 +13,11 @@ from hypothesis import strategies as st
 import playchain
 from playchain import InputError
 from playchain.cli.options import overrides
+from playchain.interop import puzzles
+from playchain.interop.sgf import read_sgf
 from playchain.learning.files import table_from_text, table_to_text
+from playchain.sweeps.definition import read_definition
+from playchain.sweeps.validation import Sweep
 from playchain.workspace.plan import make_plan
 from playchain.workspace.workspace import BUNDLED_ROOT
 
@@ -164,5 +169,56 @@ def test_a_damaged_unfinished_run_is_refused_or_resumes_rightly(cli, folder, mon
         status = cli("run", "--resume", "--out", "run").status
         assert status in (0, 2)
         assert status or file == "run.json" or playchain.load("run").episodes.equals(expected)
+
+    check()
+
+
+SWEEP = {
+    "simulation": "ipd_q",
+    "repetitions": 2,
+    "samples": 2,
+    "globals": {"episodes": 5},
+    "vary": {"lookback": {"range": [1, 3]}, "noise": {"linspace": [0, 0.1], "samples": 2}, "epsilon": {"beta": [2, 3]}},
+}
+
+
+def test_damaged_sweeps():
+    assert len(list(Sweep(read_definition(SWEEP)).runs)) == 16
+
+    @settings(max_examples=150)
+    @given(edited(SWEEP).filter(lambda document: isinstance(document, dict) and not re.search(r"\d{3}", str(document))))
+    def check(document):
+        with suppress(InputError):
+            Sweep(read_definition(document))
+
+    check()
+
+
+@settings(max_examples=300)
+@given(damaged(b"(;FF[4]GM[11]SZ[5]AB[a1]PL[W];W[b2];B[c3](;W[d4];B[resign])(;W[e5]))"))
+def test_damaged_sgf(content):
+    with suppress(InputError):
+        assert 2 <= read_sgf(content.decode("latin-1"), "game.sgf").position.size <= 19
+
+
+def test_damaged_puzzles(folder):
+    content, path = b"".join(Path(puzzles.BUNDLED).read_bytes().splitlines(keepends=True)[:4]), folder / "puzzles.csv"
+
+    @settings(max_examples=200)
+    @given(damaged(content))
+    def check(changed):
+        path.write_bytes(changed)
+        with suppress(InputError):
+            assert all(puzzle.winning_moves for puzzle in puzzles.load_puzzles(path))
+
+    check()
+
+
+def test_damaged_htp_commands(cli):
+    @settings(max_examples=60)
+    @given(damaged(b"1 boardsize 3 3\nplay black a1\ngenmove white\nundo\nshowboard\nknown_command play"))
+    def check(typed):
+        result = cli("htp", "--agent", "random", typed=typed.decode("latin-1") + "\nname\n")
+        assert (result.status, result.out.endswith("= playchain\n\n")) == (0, True)
 
     check()

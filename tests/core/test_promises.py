@@ -54,3 +54,13 @@ def test_a_saved_run_opens_and_repeats(cli):
 def test_an_unfinished_run_resumes():
     shutil.copytree(SAMPLES / "unfinished_run", "run")
     assert playchain.run(out="run", resume=True).episodes.equals(playchain.load(SAMPLES / "run").episodes)
+
+
+def test_a_saved_sweep_opens(cli):
+    shutil.copytree(SAMPLES / "sweep", "sweep")
+    saved = playchain.load("sweep")
+    assert (saved.summary.lookback.tolist(), len(saved.curves)) == ([1, 1, 2, 2], 160)
+    assert cli("report", "sweep").status == 0
+    row = saved.summary.iloc[3]
+    again = playchain.run(workspace="sweep/workspace", lookback=2, seed=int(row.seed))
+    assert again.metrics["mean_reward"] == row.mean_reward

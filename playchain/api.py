@@ -16,6 +16,7 @@ from playchain.episodes.stepping import Episode
 from playchain.errors import InputError
 from playchain.running import run_in_memory, run_into_folder
 from playchain.workspace.plan import ARGUMENT, DEFAULT_SIMULATION, Plan, Source, make_plan
+from playchain.workspace.workspace import Workspace
 
 
 @dataclass(frozen=True)
@@ -66,7 +67,7 @@ def match(
     **globals: Any,
 ) -> Match:
     """Play one episode. An agent is a name, a behavior, or a mapping as in a simulation's list."""
-    return play_match(match_plan(match_simulation(first, second, game), globals, workspace), engine, trace)
+    return play_match(match_plan([first, second], game, globals, workspace), engine, trace)
 
 
 def tournament(
@@ -110,11 +111,10 @@ def plan_for(simulation: Source, overrides: Mapping[str, Any], workspace: Any, o
     return plan
 
 
-def match_simulation(first: Any, second: Any, game: str) -> dict[str, Any]:
-    return {"game": game, "schedule": "duel", "agents": [first, second], "globals": {"episodes": 1, "side": "first"}}
-
-
-def match_plan(simulation: Source, overrides: Mapping[str, Any], workspace: Any, origin: str = ARGUMENT) -> Plan:
+def match_plan(
+    agents: list[Any], game: str, overrides: Mapping[str, Any], workspace: Any, origin: str = ARGUMENT
+) -> Plan:
+    simulation = {"game": game, "schedule": "duel", "agents": agents, "globals": {"episodes": 1, "side": "first"}}
     plan = make_plan(simulation, with_rounds(overrides), workspace=workspace, origin=origin)
     # Nobody who asks for one match between two named agents expects globals.yaml to choose these.
     beside_the_point = re.compile(r"globals\.ya?ml:\d+: (episodes|opponent|side) ")
@@ -144,6 +144,4 @@ def with_rounds(globals: Mapping[str, Any]) -> dict[str, Any]:
 
 def _is_name(simulation: Any, workspace: Any) -> bool:
     """A folder that happens to bear a simulation's name does not hide that simulation."""
-    from playchain.workspace.workspace import Workspace
-
     return simulation in Workspace.at(workspace).names("simulations")

@@ -17,13 +17,6 @@ def student_margin(variance: Any, count: Any) -> Any:
     return stdtrit(samples - 1, 0.975) * np.sqrt(variance / samples)
 
 
-def mean_and_margin(samples: np.ndarray) -> tuple[Any, Any]:
-    """Over the first axis, which is the repetitions."""
-    count = len(samples)
-    variance = samples.var(axis=0, ddof=1) if count > 1 else np.zeros(samples.shape[1:])
-    return samples.mean(axis=0), student_margin(variance, count)
-
-
 def wilson(successes: Any, trials: Any) -> tuple[Any, Any]:
     """The ends of the interval of a rate."""
     square, rate = NORMAL_QUANTILE**2, successes / trials

@@ -82,11 +82,12 @@ class Kind:
     def step(self) -> Callable[[Any, Any, int], None]:
         """Run one pass of whatever the agent's chain is. Only numbers go into this source, never a user's text."""
         depths = [UNLIMITED if item.history is None else min(item.history, UNLIMITED) for item in self.behaviors]
+        one_depth = len(set(depths)) == 1  # it is then stored once a pass, not once a behavior
         lines = [
             "def step(agent, seat, phase):",
             "    me, ctx = view_as(ME, agent), view_as(CONTEXT, seat)",
             "    chain = agent._chain",
-            *[f"    seat._depth = {depths[0]}" for _ in depths[:1] if len(set(depths)) == 1],
+            f"    seat._depth = {depths[0]}" if one_depth else "",
             "    while chain:" if self.behaviors else "    return",
         ]
         namespace: dict[str, Any] = {"view_as": view_as, "ME": self.layout, "CONTEXT": CONTEXT, "__name__": __name__}
@@ -98,7 +99,7 @@ class Kind:
                 f"            chain >>= {order.BITS}",
                 f"            if phase & {item.passes}:",
                 f"                seat._running = {code}",
-                *[f"                seat._depth = {depths[code - 1]}"] * (len(set(depths)) > 1),
+                "" if one_depth else f"                seat._depth = {depths[code - 1]}",
                 f"                behavior_{code}(me, ctx)",
             ]
         exec(compile("\n".join(lines), "<chain>", "exec"), namespace)

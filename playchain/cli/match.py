@@ -27,10 +27,10 @@ def match(
     """Play one match, and show its moves and scores."""
     with stoppable():
         from playchain.analysis.reports import TextTable
-        from playchain.api import match_plan, match_simulation, play_match
+        from playchain.api import match_plan, play_match
 
         given = options.overrides(assignments, seed=seed, rounds=rounds, noise=noise)
-        plan = match_plan(match_simulation(first, second, game), given, workspace, options.ORIGIN)
+        plan = match_plan([first, second], game, given, workspace, options.ORIGIN)
         with progress_shown("match"):
             played = play_match(plan, engine, trace)
     if as_json:

@@ -1,7 +1,6 @@
 """`run`, `match`, `tournament` and `ceiling`. Each takes any global as a keyword."""
 
 import logging
-import re
 from collections.abc import Mapping, Sequence
 from contextlib import closing
 from dataclasses import dataclass, replace
@@ -117,8 +116,8 @@ def match_plan(
     simulation = {"game": game, "schedule": "duel", "agents": agents, "globals": {"episodes": 1, "side": "first"}}
     plan = make_plan(simulation, with_rounds(overrides), workspace=workspace, origin=origin)
     # Nobody who asks for one match between two named agents expects globals.yaml to choose these.
-    beside_the_point = re.compile(r"globals\.ya?ml:\d+: (episodes|opponent|side) ")
-    report_notes(replace(plan, notes=tuple(note for note in plan.notes if not beside_the_point.search(note))))
+    idle = tuple(item for item in plan.idle if item.direct or item.name not in ("episodes", "opponent", "side"))
+    report_notes(replace(plan, idle=idle))
     return plan
 
 

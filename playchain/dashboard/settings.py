@@ -37,7 +37,7 @@ class Settings:
     @property
     def notes(self) -> list[str]:
         """An edit that waits for an agent to read it again is no cause for one."""
-        return [note for note in self.plan.notes if not note.startswith(f"{ORIGIN}:") and f"but {ORIGIN} " not in note]
+        return [item.note for item in self.plan.idle if not item.direct]
 
     @property
     def unsaved(self) -> dict[str, Any]:

@@ -51,7 +51,7 @@ def plan_from_folder(folder: Path, overrides: Mapping[str, Any] | None = None, o
     simulation = _unpinned(info["simulation"], overrides or {})
     plan = make_plan(simulation, overrides, workspace=folder / WORKSPACE, origin=origin, name=info["name"])
     # That the spelled-out values hide those of the copied globals.yaml is the point, and needs no note.
-    return replace(plan, notes=tuple(note for note in plan.notes if note.startswith(origin)))
+    return replace(plan, idle=tuple(item for item in plan.idle if item.direct))
 
 
 def file_name(name: str) -> str:

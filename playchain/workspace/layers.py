@@ -40,6 +40,16 @@ class Setting:
 Layer = dict[str, Setting]
 
 
+@dataclass(frozen=True)
+class IdleSetting:
+    """A value that the user gave, and that has no effect."""
+
+    name: str
+    direct: bool
+    """The value was given for this run, and not in globals.yaml."""
+    note: str
+
+
 class Layers:
     """The values for one game, before any agent's own."""
 
@@ -48,7 +58,7 @@ class Layers:
         self.layers: list[Layer] = []
         self.edited: list[Layer] = []
         """The layers that the user wrote. A value there must not be hidden in silence."""
-        self.notes: dict[str, None] = {}
+        self.idle: dict[IdleSetting, None] = {}
         self.read: set[str] = set()
         sections = []
         for folder in reversed(workspace.folders):
@@ -115,15 +125,16 @@ class Layers:
             _differs(name, setting, item, item.check(item.default)) for item in self.workspace.declared[name]
         )
 
+    def note(self, name: str, setting: Setting, remark: str) -> None:
+        self.idle[IdleSetting(name, setting.direct, f"{setting.origin}: {name} {remark}.")] = None
+
     def note_unread(self) -> None:
         for layer in self.edited:
             for name, setting in layer.items():
                 # A matrix game with its own table of payoffs in effect pins that global.
                 expected = setting.direct or (name.startswith("payoffs.") and "noise" in self.read)
                 if name not in self.read and expected and self.is_edit(name, setting):
-                    self.notes[
-                        f"{setting.origin}: {name} has no effect, because nothing in this simulation reads it."
-                    ] = None
+                    self.note(name, setting, "has no effect, because nothing in this simulation reads it")
 
     def _note_if_hidden(self, name: str, value: Any, declared: Global, winner: Setting) -> None:
         edits = [layer[name] for layer in self.edited if name in layer]
@@ -131,8 +142,8 @@ class Layers:
             return
         edit = edits[-1]
         if self.is_edit(name, edit) and _differs(name, edit, declared, value):
-            hidden = f"{edit.origin}: {name} is {shown(edit.value)} here"
-            self.notes[f"{hidden}, but {winner.origin} sets it to {shown(winner.value)}, which wins."] = None
+            overruled = f"but {winner.origin} sets it to {shown(winner.value)}, which wins"
+            self.note(name, edit, f"is {shown(edit.value)} here, {overruled}")
 
     def _unknown(self, name: str, value: Any, games: list[str]) -> str:
         declared = self.workspace.declared

@@ -19,7 +19,7 @@ from playchain.learning.q_table import VALUES, first_values, space_of
 from playchain.schedules import Schedule
 from playchain.settings import Global, as_globals, plain, shown
 from playchain.workspace.entries import SELF, Entry, entry_for, listed_entries, with_distinct_names
-from playchain.workspace.layers import DEFAULT, Layer, Layers
+from playchain.workspace.layers import DEFAULT, IdleSetting, Layer, Layers
 from playchain.workspace.schemas import SimulationSchema, validated
 from playchain.workspace.workspace import RUN_GLOBALS, Workspace
 from playchain.workspace.yaml_files import place_of
@@ -45,10 +45,13 @@ class Plan:
     settings: Mapping[str, Any]
     sources: Layer
     agent_sources: Mapping[str, Layer]
-    notes: tuple[str, ...]
-    """Values that the user gave and that have no effect."""
+    idle: tuple[IdleSetting, ...]
     request: tuple[Source, Mapping[str, Any], str]
     layers: Layers
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        return tuple(item.note for item in self.idle)
 
     @property
     def steps(self) -> int:
@@ -142,7 +145,7 @@ def make_plan(
         settings=settings,
         sources=sources,
         agent_sources={entrant.name: own for entrant, own in resolved},
-        notes=tuple(layers.notes),
+        idle=tuple(layers.idle),
         request=(simulation, overrides, origin),
         layers=layers,
     )
@@ -191,7 +194,7 @@ def _invited(
     names = Counter(schedule.invited(listed, settings))
     source = sources.get("opponent")
     if source and not names and layers.is_edit("opponent", source):
-        layers.notes[f"{source.origin}: opponent has no effect, because this simulation lists its agents."] = None
+        layers.note("opponent", source, "has no effect, because this simulation lists its agents")
     origin = source.origin if source else DEFAULT
     return [entry_for({"agent": name, "count": count}, origin, layers) for name, count in names.items()]
 

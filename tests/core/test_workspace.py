@@ -236,6 +236,15 @@ def test_an_edit_is_never_ignored_in_silence(write):
     assert make_plan("ipd_q", {"noise": 0}).notes == ()
 
 
+def test_one_match_keeps_only_the_notes_that_bear_on_it(write, caplog):
+    write("globals.yaml", "episodes: 7\nopponent: random\npayoffs: {reward: 4}")
+    playchain.match("random", "random", game="rock_paper_scissors", opponent="grudger", engine="python")
+    assert caplog.messages == [
+        "argument: opponent has no effect, because this simulation lists its agents.",
+        "globals.yaml:3: payoffs.reward has no effect, because nothing in this simulation reads it.",
+    ]
+
+
 def test_the_bundled_top_level_only_repeats_the_declared_defaults():
     workspace = Workspace()
     document = workspace.bundled.document(workspace.bundled.find("", "globals"))

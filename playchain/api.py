@@ -1,9 +1,10 @@
 """`run`, `match`, `tournament` and `ceiling`. Each takes any global as a keyword."""
 
 import logging
+import os
 from collections.abc import Mapping, Sequence
 from contextlib import closing
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -23,7 +24,7 @@ class Match:
     names: tuple[str, str]
     moves: tuple[str, str]
     scores: tuple[float, float]
-    episode: Episode | None = None
+    episode: Episode | None = field(default=None, repr=False)
     """Each round in detail, if a trace was asked for."""
 
     @property
@@ -44,15 +45,13 @@ def run(
     **globals: Any,
 ) -> Results:
     """Run a simulation, given as a name, a file, a mapping or an earlier run's folder. Only `out` writes files."""
-    plan = plan_for(simulation, globals, workspace)
     if out is None:
         if resume:
             raise InputError("resume needs out=, the folder of the run.")
-        return run_in_memory(plan, engine)
-    asked = (
-        None if resume and not globals and simulation == DEFAULT_SIMULATION and Path(out, "run.json").exists() else plan
-    )
-    return run_into_folder(asked, Path(out), engine, resume=resume, overwrite=overwrite)
+        return run_in_memory(plan_for(simulation, globals, workspace), engine)
+    as_it_was = resume and not globals and simulation == DEFAULT_SIMULATION and holds_a_run(out)
+    plan = None if as_it_was else plan_for(simulation, globals, workspace)
+    return run_into_folder(plan, Path(out), engine, resume=resume, overwrite=overwrite)
 
 
 def match(
@@ -96,11 +95,7 @@ def ceiling(opponent: Any, *, game: str = "ipd", workspace: str | Path | None = 
 
 
 def plan_for(simulation: Source, overrides: Mapping[str, Any], workspace: Any, origin: str = ARGUMENT) -> Plan:
-    if (
-        not isinstance(simulation, Mapping)
-        and Path(simulation, "run.json").is_file()
-        and not _is_name(simulation, workspace)
-    ):
+    if not isinstance(simulation, Mapping) and holds_a_run(simulation) and not _is_name(simulation, workspace):
         from playchain.storage.run_folder import plan_from_folder
 
         plan = plan_from_folder(Path(simulation), overrides, origin)
@@ -139,6 +134,10 @@ def with_rounds(globals: Mapping[str, Any]) -> dict[str, Any]:
     if "rounds" in globals and "episode_length" in globals:
         raise InputError("give rounds or episode_length, not both.")
     return {"episode_length" if name == "rounds" else name: value for name, value in globals.items()}
+
+
+def holds_a_run(folder: str | os.PathLike[str]) -> bool:
+    return Path(folder, "run.json").is_file()
 
 
 def _is_name(simulation: Any, workspace: Any) -> bool:

@@ -40,16 +40,15 @@ def run(
 ) -> None:
     """Run a simulation, and save its results and plots."""
     with stoppable():
-        from playchain.api import plan_for
+        from playchain.api import holds_a_run, plan_for
         from playchain.workspace.plan import DEFAULT_SIMULATION
 
         overrides = options.overrides(assignments, seed=seed)
-        if resume and out is None:
-            is_folder = simulation and Path(simulation, "run.json").is_file()
-            out, simulation = (
-                (Path(simulation or ""), None) if is_folder else (_latest_unfinished(simulation), simulation)
-            )
-        as_it_was = resume and not overrides and simulation is None and out is not None and (out / "run.json").exists()
+        if resume and out is None and simulation and holds_a_run(simulation):
+            out, simulation = Path(simulation), None
+        elif resume and out is None:
+            out = _latest_unfinished(simulation)
+        as_it_was = resume and not overrides and simulation is None and out is not None and holds_a_run(out)
         plan = None if as_it_was else plan_for(simulation or DEFAULT_SIMULATION, overrides, workspace, options.ORIGIN)
         _run_and_show(plan, out, engine, as_json, resume=resume, overwrite=overwrite)
 

@@ -51,7 +51,8 @@ def test_a_saved_run_opens_and_repeats(cli):
     assert (again.q_tables["q_learner"].values == saved.q_tables["q_learner"].values).all()
 
 
-def test_an_unfinished_run_resumes():
+def test_an_unfinished_run_resumes(write):
+    write("globals.yaml", "lookback: [")  # the folder has its own copy, so this one is not read
     shutil.copytree(SAMPLES / "unfinished_run", "run")
     assert playchain.run(out="run", resume=True).episodes.equals(playchain.load(SAMPLES / "run").episodes)
 

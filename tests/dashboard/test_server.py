@@ -1,6 +1,7 @@
 """Who may reach the server, and what it serves. Every request goes to a server that these tests started."""
 
 import json
+import os
 import socket
 import uuid
 from contextlib import closing
@@ -10,7 +11,7 @@ from urllib.parse import urlsplit
 
 import pytest
 
-from dashboard.browsing import PATIENCE
+from dashboard.browsing import PATIENCE, Server
 from playchain.dashboard.web import server as serving
 from playchain.dashboard.web.guard import allowed_message
 
@@ -118,3 +119,17 @@ def test_it_warns_when_it_listens_beyond_loopback(cli, monkeypatch, options, hos
     outcome = cli("dashboard", "--no-browser", *options)
     assert create.call_args.args[0] == (host, 8765)
     assert ("has no login" in outcome.err) == bool(options)
+
+
+@pytest.mark.skipif(os.name != "posix", reason="elsewhere the tests cannot send Ctrl-C")
+def test_ctrl_c_prints_nothing_and_leaves_nothing(folder, monkeypatch, open_tab):
+    for name in ("workspace", "temporary"):
+        (folder / name).mkdir()
+    monkeypatch.setenv("TMPDIR", str(folder / "temporary"))
+    server = Server(folder / "workspace")
+    try:
+        open_tab(on=server).close()
+    finally:
+        server.stop()
+    assert server.output == f"The dashboard is at {server.url} (Ctrl-C stops it).\n"
+    assert list((folder / "temporary").iterdir()) == []

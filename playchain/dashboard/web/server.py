@@ -1,15 +1,17 @@
 """Starting the server."""
 
+import atexit
 import errno
 import ipaddress
 import os
+import shutil
 import socket
 import sys
 import threading
 import webbrowser
 from dataclasses import dataclass, field
 from pathlib import Path
-from tempfile import TemporaryDirectory
+from tempfile import mkdtemp
 
 import uvicorn
 from starlette.types import ASGIApp
@@ -49,7 +51,7 @@ options = Options()
 def serve(root: Path, host: str, port: int, *, read_only: bool, open_browser: bool) -> None:
     """Serve until Ctrl-C. Port 0 takes any free one."""
     options.root, options.read_only = root, read_only
-    with _listening(host, port) as listener, TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
+    with _listening(host, port) as listener:
         address, port = listener.getsockname()[:2]
         is_private = ipaddress.ip_address(address).is_loopback
         if not is_private:
@@ -57,7 +59,7 @@ def serve(root: Path, host: str, port: int, *, read_only: bool, open_browser: bo
         machine = socket.gethostname()
         names = {"localhost", host} | (set() if is_private else {machine, f"{machine}.local"})
         config = uvicorn.Config(
-            Guard(_application(scratch), names),
+            Guard(_application(), names),
             log_level="error",
             proxy_headers=False,
             ws_max_size=2 * MAX_UPLOAD_BYTES,
@@ -91,18 +93,17 @@ def _listening(host: str, port: int) -> socket.socket:
     return listener
 
 
-def _application(scratch: str) -> ASGIApp:
+def _application() -> ASGIApp:
     """Solara reads its settings from the environment as it is imported."""
     for name in [name for name in os.environ if name.upper().startswith("SOLARA_")]:
         del os.environ[name]
     # Solara and the IPython inside it would otherwise keep files in the home folder.
+    scratch = mkdtemp()
     os.environ.update(_SOLARA_SETTINGS, SOLARA_HOME=scratch, IPYTHONDIR=scratch)
-    from IPython.core.history import HistoryAccessor
-
+    # IPython writes there at exit. What is registered first runs last.
+    atexit.register(shutil.rmtree, scratch, ignore_errors=True)
     from playchain.dashboard.web.routes import application
 
-    # Its history would be written at exit, when the scratch folder has gone.
-    HistoryAccessor.enabled.default_value = False
     return application()
 
 

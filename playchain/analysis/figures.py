@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from matplotlib import rc_context
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, MaxNLocator
@@ -22,11 +23,15 @@ _ROLLING_SHARE = 40
 
 
 class Plot(Figure):
+    def savefig(self, *arguments: Any, **options: Any) -> None:
+        # Journals refuse the Type 3 fonts that matplotlib puts into a PDF by default.
+        with warnings.catch_warnings(), rc_context({"pdf.fonttype": 42, "ps.fonttype": 42}):
+            warnings.filterwarnings("ignore", "Glyph .* missing from font")
+            super().savefig(*arguments, **options)
+
     def _repr_png_(self) -> bytes:
         """Lets a notebook show it."""
-        image = io.BytesIO()
-        self.savefig(image, format="png", dpi=100)
-        return image.getvalue()
+        return as_png(self, 100)
 
 
 def colour(index: int) -> str:
@@ -96,7 +101,12 @@ def save_figure(figure: Figure, path: Path, formats: Sequence[str] = ("png",)) -
     """`path` has no ending yet."""
     written = [path.with_name(f"{path.name}.{ending}") for ending in formats]
     for target, ending in zip(written, formats, strict=True):
-        with replacing(target) as scratch, warnings.catch_warnings():
-            warnings.filterwarnings("ignore", "Glyph .* missing from font")
+        with replacing(target) as scratch:
             figure.savefig(scratch, format=ending, dpi=DOTS_PER_INCH)
     return written
+
+
+def as_png(figure: Figure, dots_per_inch: int) -> bytes:
+    image = io.BytesIO()
+    figure.savefig(image, format="png", dpi=dots_per_inch)
+    return image.getvalue()

@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 def describe_run(plan: Plan) -> dict[str, Any]:
     """All that a report needs to know of a plan, as JSON. Drawing from a folder thus runs none of its code."""
     game = plan.game
+    own = {id(item) for source in plan.workspace.behavior_sources[:-1] for item in source}
     return {
         "name": plan.name,
         "seed": plan.settings["seed"],
@@ -31,7 +32,13 @@ def describe_run(plan: Plan) -> dict[str, Any]:
             "symmetric": bool(game.symmetric),
         },
         "agents": [
-            {"name": entrant.name, "count": entrant.count, "rates": list(entrant.kind.rates), "twin": entrant.twin}
+            {
+                "name": entrant.name,
+                "count": entrant.count,
+                "rates": list(entrant.kind.rates),
+                "twin": entrant.twin,
+                "own": any(id(item) in own for item in entrant.kind.behaviors),
+            }
             for entrant in plan.entrants
         ],
         "simulation": plan.pinned(),

@@ -1,7 +1,8 @@
 """A ranking with intervals, and a heat map of pairs. Both grow with the number of entrants."""
 
+import textwrap
 import warnings
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import Any
 
 import numpy as np
@@ -12,7 +13,12 @@ from playchain.analysis import figures
 MAX_NAMED = 80
 """Past this many entrants, the plots show the best."""
 MAX_WITH_NUMBERS = 14
+MAX_ROOMY = 25
+"""Past this many entrants, a ranking is set smaller."""
 MAX_LABEL = 36
+PAGE_WIDTH = 6.5
+"""In inches, between a printed page's margins."""
+_NOTE_LETTERS = 54
 
 
 def label(name: str) -> str:
@@ -20,26 +26,38 @@ def label(name: str) -> str:
     return figures.literal(name if len(name) <= MAX_LABEL else f"{name[:half]}…{name[1 - half :]}")
 
 
-def ranking_plot(table: Any, column: str, axis: str, ceilings: Sequence[float] = ()) -> figures.Plot:
-    """`table` has the columns agent, COLUMN, COLUMN_low and COLUMN_high, best first."""
-    names = list(table["agent"])
-    mean, low, high = (np.asarray(table[column + ending])[:MAX_NAMED] for ending in ("", "_low", "_high"))
-    rows = np.arange(len(mean))
-    labels, has_ceilings = [label(name) for name in names[:MAX_NAMED]], not np.isnan(ceilings[:MAX_NAMED]).all()
-    figure = figures.new_figure(8, max(1.5 + 0.2 * len(rows), 3))
-    if len(rows) > MAX_WITH_NUMBERS:
-        _set_margins(figure, _widest(figure, labels, 9) + 0.3, 1.0, 0.3, 0.65)
-    note = "" if np.isnan(low).all() else ", with 95% intervals"
-    axes = figures.new_axes(figure, _title("Ranking", len(names)), axis + note, "")
-    spans = np.nan_to_num(np.maximum([mean - low, high - mean], 0))
-    axes.errorbar(mean, rows, xerr=spans if note else None, fmt="o", color=figures.colour(0), markersize=4, capsize=3)
-    if has_ceilings:
-        style = {"color": figures.colour(1), "markersize": 11, "markeredgewidth": 2.5}
-        axes.plot(ceilings[:MAX_NAMED], rows, "|", label="the most that any player could expect in its place", **style)
-        figure.legend(loc="lower center" if len(rows) > MAX_WITH_NUMBERS else "outside lower center", frameon=False)
-    axes.set_yticks(rows, labels, fontsize=9)
+def ranking_plot(
+    table: Any, column: str, axis: str, *, ceilings: Sequence[float] = (), own: Collection[str] = (), note: str = ""
+) -> figures.Plot:
+    """`table` has the columns agent, COLUMN, COLUMN_low and COLUMN_high, best first. The `own` agents stand out."""
+    # The table may rank by another column, and the points would then zigzag.
+    order = np.argsort(-np.asarray(table[column])[:MAX_NAMED], kind="stable")
+    names, rows = [table["agent"][place] for place in order], np.arange(len(order))
+    mean, low, high = (np.asarray(table[column + ending])[order] for ending in ("", "_low", "_high"))
+    limits = np.asarray(ceilings)[order] if len(ceilings) else np.full(len(rows), np.nan)
+    has_intervals, has_ceilings, crowded = not np.isnan(low).all(), not np.isnan(limits).all(), len(rows) > MAX_ROOMY
+    caption = [axis + ", with 95% intervals" * has_intervals, *textwrap.wrap(note, _NOTE_LETTERS)]
+    labels, points = [label(name) for name in names], 7.5 if crowded else 9
+
+    below, above = 0.35 + 0.17 * len(caption) + 0.3 * has_ceilings, 0.5
+    figure = figures.new_figure(PAGE_WIDTH, max(below + above + len(rows) * (0.135 if crowded else 0.22), 3))
+    if crowded:
+        _set_margins(figure, _widest(figure, labels, points, bold=bool(own)) + 0.2, below, 0.2, above)
+    axes = figures.new_axes(figure, _title("Ranking", len(table["agent"])), "\n".join(caption), "")
+    axes.set_yticks(rows, labels, fontsize=points)
     axes.set_ylim(len(rows) - 0.4, -0.6)
-    axes.tick_params(axis="x", labeltop=len(rows) > 25)
+    axes.tick_params(axis="x", labeltop=crowded, labelsize=9)
+
+    spans, is_own = np.nan_to_num(np.maximum([mean - low, high - mean], 0)), np.isin(names, list(own))
+    for kept, shade in ((~is_own, figures.colour(0)), (is_own, figures.colour(1))):
+        errors = spans[:, kept] if has_intervals else None
+        axes.errorbar(mean[kept], rows[kept], xerr=errors, fmt="o", color=shade, markersize=3.5, capsize=2, lw=1.2)
+    for row in rows[is_own]:
+        axes.get_yticklabels()[row].set(color=figures.colour(1), fontweight="bold")
+    if has_ceilings:
+        style = {"color": figures.INK, "markersize": 9, "markeredgewidth": 2}
+        axes.plot(limits, rows, "|", label="the most that any player could expect in its place", **style)
+        figure.legend(loc="lower center" if crowded else "outside lower center", frameon=False)
     return figure
 
 
@@ -72,9 +90,9 @@ def heat_map(values: np.ndarray, names: Sequence[str], title: str, scale: str, *
     return figure
 
 
-def _widest(figure: Any, labels: Sequence[str], points: float) -> float:
+def _widest(figure: Any, labels: Sequence[str], points: float, *, bold: bool = False) -> float:
     """In inches. Measuring the longest few is enough."""
-    renderer, font = figure.canvas.get_renderer(), FontProperties(size=points)
+    renderer, font = figure.canvas.get_renderer(), FontProperties(size=points, weight="bold" if bold else "normal")
     with warnings.catch_warnings(action="ignore"):  # of letters that the font lacks
         widths = [renderer.get_text_width_height_descent(text, font, False)[0] for text in sorted(labels, key=len)[-8:]]
     return float(max(widths) / figure.dpi)

@@ -182,3 +182,28 @@ def test_bad_input(agents, settings, cause, write):
         write("games/ragged.yaml", "actions: [c, d]\npayoffs: [[3, 0], [5]]")
     with pytest.raises(InputError, match=cause):
         playchain.tournament(agents, **settings)
+
+
+def test_the_ranking_plot_is_fit_for_a_page(cli, write, folder):
+    write("behaviors/mine.py", "from playchain import C, behavior\n@behavior\ndef mine(me, ctx):\n    me.move = C")
+    entrants = ["mine", {"agent": "random", "count": 56}]
+    playchain.tournament(entrants, rounds=5, noise=0.05, repetitions=3, out="run")
+    results = playchain.load("run")
+    figure = results.plot()
+    axes = figure.axes[0]
+    names = [text.get_text() for text in axes.get_yticklabels()]
+    means = results.ranking.set_index("agent").mean_score
+    assert not means.is_monotonic_decreasing and means[names].is_monotonic_decreasing
+    points = {row: mean for bars in axes.containers for mean, row in bars[0].get_xydata()}
+    assert [points[row] for row in range(57)] == means[names].tolist()
+    assert [text.get_text() for text in axes.get_yticklabels() if text.get_fontweight() == "bold"] == ["mine"]
+    assert "matches of 5 rounds, noise 0.05, 3 repetitions" in axes.get_xlabel()
+    assert figure.get_figwidth() <= 6.5 and figure.get_figheight() <= 9  # US letter, with margins of an inch
+    drawn = figure.get_tightbbox()
+    assert figure.bbox_inches.contains(*drawn.min) and figure.bbox_inches.contains(*drawn.max)
+
+    assert cli("report", "run", "--format", "pdf").status == 0
+    figure.savefig("own.pdf")
+    for name in ("run/ranking.pdf", "own.pdf"):
+        content = (folder / name).read_bytes()
+        assert b"/FontFile2" in content and b"/Type3" not in content

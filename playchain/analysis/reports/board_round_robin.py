@@ -98,9 +98,7 @@ class BoardRoundRobinReport(TournamentReport):
         return plots | ({"learning": self.plot_learning} if self.learners and self.steps > 1 else {})
 
     def plot_ranking(self) -> Any:
-        from playchain.analysis.tournament_plots import ranking_plot
-
-        return ranking_plot(self.ranking, "elo", "Elo rating")
+        return self.ranking_plot(self.ranking, "elo", "Elo rating")
 
     def plot_pairwise(self) -> Any:
         from playchain.analysis.tournament_plots import heat_map

@@ -165,6 +165,4 @@ class MoranReport(EvolutionReport):
         return super().plots() | ({"fixation": self.plot_fixation} if several else {})
 
     def plot_fixation(self) -> Any:
-        from playchain.analysis.tournament_plots import ranking_plot
-
-        return ranking_plot(self.ranking, "fixation_probability", "Fixation probability")
+        return self.ranking_plot(self.ranking, "fixation_probability", "Fixation probability")

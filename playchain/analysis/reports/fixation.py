@@ -100,9 +100,8 @@ class FixationReport(Report):
 
     def plot_ranking(self) -> Any:
         from playchain.analysis import figures
-        from playchain.analysis.tournament_plots import ranking_plot
 
-        figure = ranking_plot(self.ranking, "invades", "Fixation probability as the invader")
+        figure = self.ranking_plot(self.ranking, "invades", "Fixation probability as the invader")
         figure.axes[0].axvline(self.neutral, color=figures.INK, linestyle="--", linewidth=1.2, label="by drift alone")
         figure.axes[0].legend(loc="lower right", frameon=False)
         return figure

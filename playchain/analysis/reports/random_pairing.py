@@ -92,9 +92,7 @@ class RandomPairingReport(TournamentReport):
         return self.learning_plot(itemgetter("mean_score"), ("mean_score",), "Score by Type", self.unit)
 
     def plot_ranking(self) -> Any:
-        from playchain.analysis.tournament_plots import ranking_plot
-
-        return ranking_plot(self.ranking, "mean_score", self.unit)
+        return self.ranking_plot(self.ranking, "mean_score", self.unit)
 
     def plot_pairs(self) -> Any:
         from playchain.analysis.tournament_plots import heat_map

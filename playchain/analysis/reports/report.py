@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
+from playchain.tables import Table
 from playchain.workspace.plan import Plan
 
 if TYPE_CHECKING:
@@ -63,6 +64,13 @@ class Report:
     def plots(self) -> Plots:
         """The main one first."""
         return {}
+
+    def ranking_plot(self, table: Table, column: str, axis: str, **options: Any) -> Any:
+        """Agents with a behavior of the user's stand out, unless all have one."""
+        from playchain.analysis.tournament_plots import ranking_plot
+
+        own = [agent["name"] for agent in self.info["agents"] if agent.get("own")]
+        return ranking_plot(table, column, axis, own=own if len(own) < len(self.names) else (), **options)
 
     def write_extras(self, folder: Any) -> None:
         """Write whatever else belongs in a run's folder."""

@@ -77,7 +77,8 @@ class RoundRobinReport(TournamentReport):
             title = "Score per round. Two or more repetitions would give intervals."
             del columns["median"]
         table = TextTable(title, list(columns), text_rows(columns, "ranking"), left=2)
-        return [self._heading(), table, *self._beside_ceilings()]
+        heading = f"A round robin of {len(self.names):,} at {self.info['game']['name']}: {self._conditions()}."
+        return [heading, table, *self._beside_ceilings()]
 
     def plots(self) -> Plots:
         plots: Plots = {"ranking": self.plot_ranking, "pairwise": self.plot_pairwise}
@@ -86,10 +87,9 @@ class RoundRobinReport(TournamentReport):
         return plots | ({"learning": self.plot_learning} if self.steps > 1 else {})
 
     def plot_ranking(self) -> Any:
-        from playchain.analysis.tournament_plots import ranking_plot
-
         ceilings = [self._ceiling_per_round(name) for name in self.ranking["agent"]]
-        return ranking_plot(self.ranking, "mean_score", "Mean score per round", ceilings)
+        note = f"({self._conditions()})"
+        return self.ranking_plot(self.ranking, "mean_score", "Mean score per round", ceilings=ceilings, note=note)
 
     def plot_pairwise(self) -> Any:
         from playchain.analysis.tournament_plots import heat_map
@@ -154,7 +154,7 @@ class RoundRobinReport(TournamentReport):
     def _batches(self, *more: str) -> Any:
         return self.results.batches("episodes", (*standings.COLUMNS, *["cooperation_rate"] * self.two_actions, *more))
 
-    def _heading(self) -> str:
+    def _conditions(self) -> str:
         ending, length, noise = (self.settings[name] for name in ("end_probability", "episode_length", "noise"))
         parts = [
             f"matches of {f'{1 / ending:,.0f} rounds on average' if ending else counted(length, 'round')}",
@@ -162,7 +162,7 @@ class RoundRobinReport(TournamentReport):
             *[f"each pair meeting {self.steps:,} times"] * (self.steps > 1),
             counted(self.settings["repetitions"], "repetition"),
         ]
-        return f"A round robin of {len(self.names):,} at {self.info['game']['name']}: {', '.join(parts)}."
+        return ", ".join(parts)
 
     def _outcome_counts(self) -> Any:
         """The rounds of each outcome that each entrant saw, self-play apart."""

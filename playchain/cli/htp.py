@@ -7,6 +7,7 @@ from typing import Annotated
 import typer
 
 from playchain.cli.options import ORIGIN, Set, WorkspaceFolder, overrides
+from playchain.cli.terminal import compiling_shown
 
 Agent = Annotated[str, typer.Option(metavar="NAME", help="Who plays.")]
 
@@ -15,7 +16,6 @@ def htp(agent: Agent = "hex_mcts", assignments: Set = None, workspace: Workspace
     """Play Hex through the Hex Text Protocol. Black is first, and the opening is free unless it is set."""
     from playchain.interop.htp_agents import AgentPlayer
     from playchain.interop.htp_server import HtpServer
-    from playchain.native import report_compiling
 
     settings = {"opening_rule": "free", **overrides(assignments)}
     replies = sys.stdout
@@ -24,7 +24,7 @@ def htp(agent: Agent = "hex_mcts", assignments: Set = None, workspace: Workspace
     # A behavior that prints must not break the protocol.
     with (
         redirect_stdout(sys.stderr),
-        report_compiling(lambda what: print(f"compiling {what}")),
+        compiling_shown(),
         closing(AgentPlayer(agent, settings, workspace=workspace, origin=ORIGIN)) as player,
     ):
         HtpServer(player, player.plan.settings["size"], player.plan.settings["opening_rule"]).serve(sys.stdin, replies)

@@ -7,12 +7,11 @@ import typer
 
 from playchain.cli import options
 from playchain.cli.play_hex import play_hex
+from playchain.cli.prompts import PEOPLE
 from playchain.cli.terminal import progress_shown, stoppable
 from playchain.errors import InputError
 
 app = typer.Typer(no_args_is_help=True, rich_markup_mode=None, help="Play against any agent, or a second person.")
-
-PEOPLE = ("human", "person")
 
 Opponent = Annotated[
     str | None,

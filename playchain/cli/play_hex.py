@@ -1,6 +1,5 @@
 """`playchain play hex`: people and agents in any pairing, at the terminal."""
 
-import sys
 from contextlib import ExitStack, closing
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -8,13 +7,14 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from playchain.cli.options import ORIGIN, Seed, Set, WorkspaceFolder, overrides
+from playchain.cli.prompts import PEOPLE, read_command
+from playchain.cli.terminal import compiling_shown
 from playchain.errors import InputError
 
 if TYPE_CHECKING:
     from playchain.games.hex_game import HexGame
     from playchain.interop.htp_agents import AgentPlayer
 
-PEOPLE = ("human", "person", "you", "me")
 COMMANDS = "Type a cell such as b2, or undo, hint, why, swap, resign, save FILE or quit."
 EDGES = ("top and bottom", "left and right")
 
@@ -47,15 +47,14 @@ def play_hex(
     from playchain.games.hex_game import HexGame
     from playchain.interop.htp_agents import AgentPlayer
     from playchain.interop.sgf import load_sgf
-    from playchain.native import report_compiling
 
-    names = white, black or ("hex_mcts" if white in PEOPLE else "human")
+    names = white, black or ("hex_mcts" if white.lower() in PEOPLE else "human")
     settings = {"seed": secrets.randbits(32), **overrides(assignments, size=size, seed=seed)}
     game = load_sgf(load) if load else None
     if game:
         settings |= {"size": game.size, "opening_rule": game.opening_rule}
     with ExitStack() as stack:
-        stack.enter_context(report_compiling(lambda what: print(f"compiling {what}", file=sys.stderr)))
+        stack.enter_context(compiling_shown())
 
         def player_for(name: str) -> "AgentPlayer":
             return stack.enter_context(closing(AgentPlayer(name, settings, workspace=workspace, origin=ORIGIN)))
@@ -63,16 +62,16 @@ def play_hex(
         if level and "hex_mcts" not in names:
             raise InputError("--level is for hex_mcts, which is not playing.")
         named = [f"{name}:{level}" if level and name == "hex_mcts" else name for name in names]
-        players = [None if name in PEOPLE else player_for(name) for name in named]
+        players = [None if name.lower() in PEOPLE else player_for(name) for name in named]
         agreed = next(filter(None, players), None) or player_for("hex_mcts")
         game = game or HexGame(agreed.plan.settings["size"], agreed.plan.settings["opening_rule"])
         game.names = game.names if load else (named[0], named[1])
         for player in filter(None, players):
             player.prepare(game.size, game.opening_rule)
-        _Table(game, players, save).run()
+        _HexSitting(game, players, save).run()
 
 
-class _Table:
+class _HexSitting:
     def __init__(self, game: "HexGame", players: "list[AgentPlayer | None]", save: Path | None) -> None:
         self.game, self.players, self.save = game, players, save
 
@@ -151,17 +150,6 @@ class _Table:
 
         report = Mcts(self.game.size, memory_mb=64).search(self.game.position, Budget(seconds=0.5))
         return f"Try {self.game.name(report.move)} ({report.win_estimate:.0%} to win)."
-
-
-def read_command(prompt: str) -> str:
-    """The next line that is not blank. The end of the input is "quit"."""
-    try:
-        while not (text := input(f"{prompt}> ").strip()):
-            pass
-    except (EOFError, UnicodeDecodeError):
-        print()
-        return "quit"
-    return "quit" if text.lower() in ("q", "exit") else text
 
 
 def explain(game: "HexGame") -> str:

@@ -1,7 +1,6 @@
 """`playchain puzzles`: play Hex puzzles, or score an agent on them."""
 
 import json
-import sys
 from contextlib import closing
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -10,6 +9,9 @@ import typer
 
 from playchain.cli.htp import Agent
 from playchain.cli.options import ORIGIN, Json, Set, WorkspaceFolder, overrides
+from playchain.cli.play_hex import explain
+from playchain.cli.prompts import read_command
+from playchain.cli.terminal import compiling_shown
 from playchain.errors import InputError, suggest
 
 if TYPE_CHECKING:
@@ -29,14 +31,13 @@ def play(
 ) -> None:
     """Find the winning move, and then win against the engine's defence."""
     from playchain.interop.puzzles_play import Attempt
-    from playchain.native import report_compiling
 
     puzzles = _load(file, tier)
     if start > len(puzzles):
         raise InputError(f"--start {start}: there are only {len(puzzles)} puzzles.")
     print(COMMANDS)
     for number, puzzle in enumerate(puzzles[start - 1 :], start):
-        with report_compiling(lambda what: print(f"compiling {what}", file=sys.stderr)):
+        with compiling_shown():
             attempt = Attempt(puzzle)
         colour = attempt.game.colours[attempt.player].capitalize()
         print(f"\nPuzzle {number} of {len(puzzles)}, {puzzle.tier.replace('_', ' ')}: {colour} to play and win.")
@@ -56,12 +57,11 @@ def score(
     """Score an agent on puzzles: how often it finds a winning move, in what time and with what memory."""
     from playchain.interop.htp_agents import AgentPlayer
     from playchain.interop.puzzles_play import score as score_puzzles
-    from playchain.native import report_compiling
 
     puzzles = _load(file, tier)
     settings = {"size": puzzles[0].position.size, **overrides(assignments)}
     with (
-        report_compiling(lambda what: print(f"compiling {what}", file=sys.stderr)),
+        compiling_shown(),
         closing(AgentPlayer(agent, settings, workspace=workspace, origin=ORIGIN)) as player,
     ):
         scores = score_puzzles(puzzles, player)
@@ -98,8 +98,6 @@ def _load(file: Path | None, tier: str | None) -> "list[Puzzle]":
 
 def _converse(attempt: "Attempt") -> bool:
     """Until the puzzle is solved or left. Returns whether to go on to the next."""
-    from playchain.cli.play_hex import explain, read_command
-
     game, shown = attempt.game, None
     while not attempt.solved:
         if shown != game.position:

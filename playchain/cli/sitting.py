@@ -1,10 +1,10 @@
 """A person's games at the terminal."""
 
-import sys
 from collections import Counter
 from pathlib import Path
 
 from playchain.analysis.reports.report import TextTable, counted
+from playchain.cli.prompts import QUIT, read_line
 from playchain.episodes.stepping import Episode
 from playchain.errors import InputError
 from playchain.files import describe
@@ -14,7 +14,7 @@ from playchain.interop.host import Host
 from playchain.learning.files import save_table
 from playchain.native import PlainArray
 
-QUIT, HINT = ("q", "quit", "exit"), ("?", "hint")
+HINT = ("?", "hint")
 MAX_MOVES_LISTED = 16
 
 
@@ -26,6 +26,8 @@ class Sitting:
     def play(self, side: str, games: int) -> None:
         sides = (0, 1) if side.lower() == "alternate" else (self.game.side_number(side),)
         self._check_save()
+        if self._explores():
+            print(f"{self.host.name} makes some of its moves at random. --set epsilon=0 stops that.")
         try:
             for number in range(games):
                 if games > 1:
@@ -87,14 +89,14 @@ class Sitting:
         names, legal = self.game.actions[side], episode.legal(side)
         listed = f" ({' '.join(names[move] for move in legal)})" * (len(legal) <= MAX_MOVES_LISTED)
         while True:
-            typed = _read_line(f"{label}{listed}: ")
+            typed = read_line(f"{label}{listed}: ").lower()
             is_move = typed in map(str.lower, names)
             if typed in QUIT and not is_move:
                 raise EOFError
             try:
                 if typed in HINT and not is_move and isinstance(self.game, BoardGame):
                     self._hint(episode, side, self.game)
-                elif typed:
+                else:
                     return episode.move_number(typed, side)
             except InputError as refusal:
                 print(refusal)
@@ -110,6 +112,12 @@ class Sitting:
         self.results[f"won by {name}" if name else "drawn"] += 1
         print("A draw." if not name else "You win." if name == "you" else f"{name} wins.")
 
+    def _explores(self) -> bool:
+        """A proof is of a learner's best moves, so one that was proved unbeatable can then still lose."""
+        values = self.host.driver.plan.entrants[0].values
+        mode = values.get("mode") if "play_epsilon" in values else None
+        return mode == "optimized" or (mode == "play" and values["play_epsilon"] > 0)
+
     def _check_save(self) -> None:
         """Better now than after the games."""
         if self.save and (self.save.is_dir() or not self.save.parent.is_dir()):
@@ -122,19 +130,6 @@ class Sitting:
                 save_table(table, self.save)
             except OSError as error:
                 raise InputError(f"{self.save}: the table cannot be saved: {describe(error)}.") from None
-
-
-def _read_line(prompt: str) -> str:
-    try:
-        line = input(prompt)
-    except UnicodeDecodeError:
-        return ""
-    except EOFError:
-        print()
-        raise
-    if not sys.stdin.isatty():  # nothing else would echo it
-        print(line.strip())
-    return line.strip("\ufeff \t\r").lower()
 
 
 def _show_board(episode: Episode, game: BoardGame) -> None:

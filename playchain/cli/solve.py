@@ -1,13 +1,13 @@
 """`playchain solve`: the exact winner of a Hex position."""
 
 import json
-import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from playchain.cli.options import Json
+from playchain.cli.terminal import compiling_shown
 from playchain.errors import InputError
 
 if TYPE_CHECKING:
@@ -35,7 +35,6 @@ def solve(
     """Prove who wins a Hex position, and list every winning move. The first player joins top and bottom."""
     from dataclasses import replace
 
-    from playchain.native import report_compiling
     from playchain.search.budget import Budget
     from playchain.search.hex.solver import Solver
 
@@ -44,7 +43,7 @@ def solve(
         if to_move not in PLAYERS:
             raise InputError(f'--to-move is first or second, not "{to_move}".')
         game.position = replace(game.position, player=PLAYERS.index(to_move))
-    with report_compiling(lambda what: print(f"compiling {what}", file=sys.stderr)):
+    with compiling_shown():
         solver = Solver(game.size, memory_mb)
     solution = solver.solve(game.position, Budget(seconds=seconds))
     answer = {

@@ -8,7 +8,7 @@ import sys
 import threading
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 
 _SECONDS_BETWEEN_LINES = 5.0
 _GRACE_SECONDS = 1.0
@@ -29,13 +29,19 @@ def prepare_terminal() -> None:
     logger.handlers, logger.propagate = [_ToStderr()], False
 
 
+def compiling_shown() -> AbstractContextManager[None]:
+    from playchain.native import report_compiling
+
+    return report_compiling(lambda what: print(f"compiling {what}", file=sys.stderr))
+
+
 @contextmanager
 def progress_shown(label: str) -> Iterator[Callable[[float], None]]:
     """Yields a function to call with the share done. Compiling shows as such."""
     from playchain.native import report_compiling
 
     if not sys.stderr.isatty():
-        with report_compiling(lambda what: print(f"compiling {what}", file=sys.stderr)):
+        with compiling_shown():
             yield _progress_lines(label)
         return
     from rich.console import Console

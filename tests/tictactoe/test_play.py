@@ -87,3 +87,25 @@ def test_bad_options_are_refused_before_any_play(cli, words, message):
     result = cli("play", "tictactoe", *words, typed="4\n")
     assert (result.status, result.out) == (2, "")
     assert message in result.err
+
+
+@pytest.mark.parametrize(
+    ("settings", "told"),
+    [([], True), (["mode=optimized"], True), (["epsilon=0"], False), (["mode=optimized", "epsilon=0"], False)],
+)
+def test_a_person_is_told_when_the_learner_explores(cli, settings, told):
+    out = cli("play", "tictactoe", "--opponent", "q_learner", *(f"--set={item}" for item in settings)).out
+    assert "You are X" in out and ("at random" in out) == told
+
+
+@pytest.mark.parametrize(
+    ("game", "moves", "ending"),
+    [
+        (["ipd", "--rounds", 1], ["d", "c"], "first wins."),
+        (["tictactoe"], [0, 3, 1, 4, 2], "X wins."),
+        (["hex", "--size", 3], ["a1", "c1", "a2", "c2", "a3"], "White wins"),
+    ],
+)
+def test_every_game_names_a_person_and_reads_piped_moves_alike(cli, game, moves, ending):
+    as_windows_pipes_them = "\ufeff" + "\r\n\r\n".join(map(str, moves)) + "\r\n"
+    assert ending in cli("play", *game, "--opponent", "Me", typed=as_windows_pipes_them).out

@@ -111,3 +111,29 @@ def test_against_the_computer_and_watching(open_tab, expect):
     expect(status(tab)).to_have_text(re.compile("wins"))
     assert chain(tab).count() >= 5
     assert b"PB[hex_mcts:beginner]PW[random]" in tab.download("Save SGF")[1]
+
+
+def test_the_board_is_played_from_the_keyboard(open_tab, expect):
+    tab = open_tab("hex")
+    tab.select("Players", "Human v human")
+    size(tab, 3)
+    board = tab.page.get_by_role("group", name="Hex board")
+    board.focus()
+    # The diamond has a1 on the left, c1 on top, c3 on the right and a3 below. The cursor starts on b2.
+    for keys, cell, placing in (
+        ("Up Up", "c1", "Enter"),
+        ("Down Down Down", "a3", "Space"),
+        ("Right Right Right", "c3", "Enter"),
+        ("Left Left", "b2", "Enter"),
+        ("Left Left Left", "a1", "Enter"),
+        ("Right", "b1", "Enter"),
+        ("Down", "a2", "Enter"),
+    ):
+        for key in keys.split():
+            tab.page.keyboard.press(f"Arrow{key}")
+        expect(board).to_have_attribute("aria-activedescendant", f"hex-{cell}")
+        tab.page.keyboard.press(placing)
+        tab.settle()
+    white, black = ("c1", "c3", "a1", "a2"), ("a3", "b2", "b1")
+    assert stones(tab) == dict.fromkeys(white, "white") | dict.fromkeys(black, "black")
+    expect(tab.page.locator(".hex-cursor")).not_to_have_css("stroke", "none")

@@ -10,6 +10,12 @@ const hexagon = ([x, y], radius = 1) =>
 const hexLetter = (column) => String.fromCharCode(97 + column);
 playchain.hexName = (size, cell) => (cell === size * size ? "swap" : hexLetter(cell % size) + (Math.floor(cell / size) + 1));
 
+// The changes of [row, column] that an arrow key tries. No cell lies straight left or right, so those keys zigzag.
+function hexSteps(key, odd) {
+  const zigzag = (...steps) => (odd ? steps.reverse() : steps);
+  return { ArrowUp: [[-1, 1]], ArrowDown: [[1, -1]], ArrowRight: zigzag([0, 1], [1, 0]), ArrowLeft: zigzag([-1, 0], [0, -1]) }[key];
+}
+
 // All that depends on the size alone, so that a move does not draw it again.
 playchain.component("hex-grid", {
   props: ["size", "first", "second"],
@@ -45,7 +51,7 @@ playchain.component("hex-grid", {
       <polygon v-for="edge in edges" class="hex-edge" :class="edge.colour" :points="edge.points"></polygon>
       <text v-for="label in labels" class="hex-label" :class="'on-' + label.on"
             :transform="'translate(' + label.at + ') scale(' + (0.033 + size * 0.002) + ')'">{{ label.text }}</text>
-      <g v-for="(cell, number) in cells" class="hex-cell" role="button" :aria-label="cell.name" :data-cell="cell.name"
+      <g v-for="(cell, number) in cells" :id="'hex-' + cell.name" class="hex-cell" role="button" :aria-label="cell.name" :data-cell="cell.name"
          @click="$event.detail > 1 || $emit('pick', number)">
         <title>{{ cell.name }}</title><polygon :points="cell.points"></polygon><circle :cx="cell.x" :cy="cell.y" r="0.7"></circle>
       </g>
@@ -63,7 +69,17 @@ playchain.component("hex-board", {
     targets: Array,
     wrong: Number,
   },
+  data: () => ({ pointed: null }),
+  watch: {
+    "board.size"() {
+      this.pointed = null;
+    },
+  },
   computed: {
+    cursor() {
+      const { size } = this.board;
+      return this.pointed ?? Math.floor(size / 2) * (size + 1);
+    },
     frame() {
       const { size } = this.board;
       const [width, height] = [3 * size + 2, HEX_HALF_HEIGHT * (2 * size + 3.6)];
@@ -78,6 +94,19 @@ playchain.component("hex-board", {
     },
   },
   methods: {
+    press(event) {
+      const { size } = this.board;
+      const [row, column] = [Math.floor(this.cursor / size), this.cursor % size];
+      const steps = hexSteps(event.key, (row + column) % 2);
+      if (event.altKey || event.ctrlKey || event.metaKey || !(steps || ["Enter", " "].includes(event.key))) return;
+      event.preventDefault();
+      if (steps) {
+        const to = steps.map(([down, along]) => [row + down, column + along]).find((at) => at.every((place) => place >= 0 && place < size));
+        if (to) this.pointed = to[0] * size + to[1];
+      } else if (!event.repeat) {
+        this.pick(this.cursor, this.hand);
+      }
+    },
     centre(cell) {
       return hexCentre(this.board.size, cell);
     },

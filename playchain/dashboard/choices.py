@@ -1,6 +1,6 @@
 """The names that a browser may choose from. Nothing else that it sends may name an agent, a simulation or a file."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping
 from contextlib import suppress
 from typing import Any
 
@@ -8,7 +8,7 @@ from playchain.errors import InputError, suggest
 from playchain.games.game import Game
 from playchain.workspace import catalogue
 from playchain.workspace.catalogue import Item
-from playchain.workspace.entries import entry_for
+from playchain.workspace.entries import BORROW, entry_for
 from playchain.workspace.layers import Layers
 from playchain.workspace.workspace import Workspace
 
@@ -34,6 +34,18 @@ def agents_for(workspace: Workspace, game: Game) -> dict[str, Item]:
             if kind.sets_a_move and (not argument or argument.file or given != ""):
                 found[item.name] = item
     return found
+
+
+def listed_agents(workspace: Workspace, simulation: str) -> list[Mapping[str, Any]]:
+    """Those of a simulation that is known to be sound, each as a mapping."""
+    agents = workspace.simulation(simulation)["agents"]
+    if isinstance(agents, Mapping):
+        return [{"agent": name, "count": count} for name, count in agents.items()]
+    listed: list[Mapping[str, Any]] = []
+    for given in [agents] if isinstance(agents, str) else agents:
+        entry = {"agent": given} if isinstance(given, str) else given
+        listed += listed_agents(workspace, str(entry[BORROW])) if BORROW in entry else [entry]
+    return listed
 
 
 def simulations_for(workspace: Workspace, schedules: Collection[str], family: str) -> dict[str, Item]:

@@ -153,6 +153,51 @@ def test_evolution_ends_with_the_shares_of_the_command_line(unseen, simulation):
     assert {row["name"]: row["share"] for row in legend} == shares.to_dict()
 
 
+@pytest.mark.parametrize(
+    ("mode", "simulation", "length"), [("pairing", "ipd_population", "steps"), ("invasion", "ipd_fixation", "trials")]
+)
+def test_pairings_and_invasions_give_the_command_lines_report(unseen, mode, simulation, length):
+    tab = unseen("population")
+    tab.do("show", mode=mode)
+    assert "limit is 1,000,000" in tab.act("set", name=length, value=500_000)
+    assert "rounds in one step" in tab.act("set", name="episode_length", value=1_000_000)
+    tab.set(**{length: 20}, seed=3)
+    report = tab.run_to_end()["report"]
+    results = playchain.run(simulation, **{length: 20}, seed=3)
+    heading, table = results.report.sections()
+    assert report["sections"][0] == {"text": heading}
+    assert report["sections"][1]["rows"] == [list(row) for row in table.rows]
+    assert [plot["name"] for plot in report["plots"]] == results.plot_names
+    assert tab.act("step") and tab.act("show_match", row=0, column=1)
+
+
+def test_a_simulation_may_borrow_anothers_agents(unseen, write):
+    write("simulations/league.yaml", "schedule: round_robin\nagents: [grudger, {agents_of: pair}]")
+    write("simulations/pair.yaml", "agents: [cooperator, defector]")
+    write("simulations/borrowed.yaml", "agents: [{agents_of: pair}]")
+    tab = unseen()
+    tab.do("choose_simulation", name="borrowed")
+    assert (tab.view["choice"]["opponent"], tab.view["choice"]["fixed"]) == ("defector", True)
+    tab.do("go", path="population")
+    tab.do("choose_simulation", name="league")
+    tab.do("enter", name="cooperator", entered=False)
+    assert [row["agent"] for row in tab.run_to_end()["results"]["ranking"]] == ["defector", "grudger"]
+
+
+def test_a_users_learning_step_is_compared_with_the_bundled_one(unseen, write):
+    write("behaviors/mine.py", "from playchain import behavior\n@behavior\ndef idle(me, ctx):\n    pass")
+    write("simulations/mine.yaml", "agents: [{agent: q_learner, use: {update_q: idle}}]")
+    tab = unseen()
+    tab.set(noise=0.1)
+    tab.do("step", by="episode")
+    assert tab.view["records_updates"]
+    tab.do("pin")
+    tab.do("choose_simulation", name="mine")
+    tab.do("step", by="episode")
+    assert "run 1: ipd_q, noise 0.1" in [line["name"] for line in tab.view["reward"]["lines"]]
+    assert tab.view["table"] and not tab.view["records_updates"]
+
+
 def test_training_on_the_play_page_gives_the_command_lines_table(unseen):
     tab = unseen("play")
     tab.do("choose_opponent", name="q_learner")

@@ -78,6 +78,20 @@ def test_the_grid_moves_and_shows_the_models_cells(open_tab, expect):
     expect(tab.page.locator('[data-type="cooperator"] strong')).to_have_text(re.compile(f"{int(100 * share)}"))
 
 
+def test_invasions_stand_beside_their_exact_chances(open_tab, expect):
+    tab = open_tab("population")
+    tab.pick("Invasion")
+    tab.click("None")
+    for name in ("cooperator", "tit_for_tat"):
+        tab.page.get_by_role("checkbox", name=name, exact=True).click()
+        tab.settle()
+    tab.enter("population_size", 4)
+    tab.click("Run invasions")
+    # These two always cooperate, so only drift acts: one in four.
+    expect(tab.card("Report").locator("td:last-child")).to_have_text(["0.250", "0.250"])
+    expect(tab.page.get_by_alt_text("fixation")).to_be_visible()
+
+
 def test_a_match_played_by_hand_and_a_trained_learner(open_tab, expect):
     tab = open_tab("play")
     tab.enter("episode_length", 4)

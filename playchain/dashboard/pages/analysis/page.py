@@ -88,7 +88,7 @@ class Analysis(Page):
         colour = next(colour for colour in views.PIN_COLOURS if all(pin.colour != colour for pin in kept))
         self._pins_made += 1
         edits = [f"{name} {value}" for name, value in self.settings.edits.items() if name != "episodes"]
-        name = f"run {self._pins_made}: {', '.join(edits[-3:]) or self.settings.plan.name}"
+        name = f"run {self._pins_made}: {', '.join([self.settings.plan.name, *edits[-3:]])}"
         reward = self.run.series["reward"]
         self._pins = [*kept, views.Pin(name, colour, reward.x, views.rolling(reward))]
 
@@ -130,6 +130,7 @@ class Analysis(Page):
             "rates": views.rates_chart(run),
             "chain": views.chain(run),
             "update": views.update(run),
+            "records_updates": "updates" in plan.entrants[0].kind.fields,
             "match": run.match,
             "table": q_table and views.table(q_table),
             "likeness": q_table and self._plays_like(q_table),
@@ -168,8 +169,8 @@ class Analysis(Page):
 
     def _choice(self) -> dict[str, Any]:
         plan = self.settings.plan
-        listed, given = plan.workspace.simulation(str(self.settings.simulation))["agents"], plan.settings["opponent"]
-        fixed = not isinstance(listed, str) and len(listed) > 1
+        fixed = len(choices.listed_agents(plan.workspace, str(self.settings.simulation))) > 1
+        given = plan.settings["opponent"]
         invited = [given] if isinstance(given, str) else given
         opponent = ", ".join([entrant.name for entrant in plan.entrants[1:]] if fixed else invited)
         others = [name for name in dict.fromkeys([SELF, opponent]) if name not in self._agents]

@@ -2,7 +2,7 @@
 
 from contextlib import closing
 from dataclasses import dataclass
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, NamedTuple
 
 from pydantic import Field
 
@@ -10,24 +10,37 @@ from playchain.dashboard import choices
 from playchain.dashboard.page import Job, Page, action
 from playchain.dashboard.pages.population.evolution import Evolution
 from playchain.dashboard.pages.population.setup import Setup
+from playchain.dashboard.pages.population.study import Study
 from playchain.dashboard.pages.population.tournament import Tournament
 from playchain.dashboard.settings import Value
 from playchain.dashboard.tab import Tab
 from playchain.episodes.population import MAX_INDIVIDUALS
 from playchain.errors import InputError
 
-Mode = Literal["tournament", "evolution", "spatial"]
+Mode = Literal["tournament", "pairing", "evolution", "invasion", "spatial"]
 Speed = Literal["2", "10", "100", "max"]
 """Steps a second."""
 Place = Annotated[int, Field(ge=0)]
 
-_SCHEDULES = {"tournament": ["round_robin"], "evolution": ["replicator", "moran"], "spatial": ["spatial"]}
-_FIRST_SIMULATIONS = {"tournament": "ipd_tournament", "evolution": "ipd_ecology", "spatial": "ipd_spatial"}
-_FIRST_CONTROLS = {
-    "tournament": ("episode_length", "repetitions", "noise", "seed"),
-    "evolution": ("steps", "mutation", "noise", "seed"),
-    "spatial": ("payoffs.temptation", "imitation", "mutation", "seed"),
+
+class View(NamedTuple):
+    schedules: tuple[str, ...]
+    first_simulation: str
+    first_controls: tuple[str, ...]
+    contest: type[Tournament | Study] | None = None
+    """What plays it to the end. With none it evolves, step by step."""
+
+
+_VIEWS = {
+    "tournament": View(
+        ("round_robin",), "ipd_tournament", ("episode_length", "repetitions", "noise", "seed"), Tournament
+    ),
+    "pairing": View(("random_pairing",), "ipd_population", ("steps", "repetitions", "noise", "seed"), Study),
+    "evolution": View(("replicator", "moran"), "ipd_ecology", ("steps", "mutation", "noise", "seed")),
+    "invasion": View(("fixation",), "ipd_fixation", ("trials", "population_size", "noise", "seed"), Study),
+    "spatial": View(("spatial",), "ipd_spatial", ("payoffs.temptation", "imitation", "mutation", "seed")),
 }
+_UNCOUNTED = ("tournament", "invasion")
 # Few enough to read on a projector, and to compile in a moment.
 _FAMOUS = (
     *("tit_for_tat", "generous_tit_for_tat", "tit_for_two_tats", "win_stay_lose_shift", "grudger", "gradual"),
@@ -40,11 +53,11 @@ _REPETITIONS_FOR_INTERVALS = 10
 class Section:
     setup: Setup
     simulations: list[dict[str, str]]
-    tournament: Tournament | None = None
+    contest: Tournament | Study | None = None
     evolution: Evolution | None = None
 
     def close(self) -> None:
-        if run := self.tournament or self.evolution:
+        if run := self.contest or self.evolution:
             run.driver.close()
 
 
@@ -60,7 +73,7 @@ class Population(Page):
     def show(self, mode: Mode) -> None:
         self.stop()
         if mode not in self._sections:
-            self._sections[mode] = self._new_section(mode, _FIRST_SIMULATIONS[mode])
+            self._sections[mode] = self._new_section(mode, _VIEWS[mode].first_simulation)
         self._mode = mode
 
     @action
@@ -73,7 +86,7 @@ class Population(Page):
     @action
     def enter(self, name: str, entered: bool) -> None:
         counts = dict(self._section.setup.counts)
-        usual = 1 if self._mode == "tournament" else min(filter(None, counts.values()), default=1)
+        usual = 1 if self._mode in _UNCOUNTED else min(filter(None, counts.values()), default=1)
         counts[name] = counts.get(name, usual)
         self._change(self._section.setup.with_counts({key: counts[key] for key in counts if entered or key != name}))
 
@@ -95,7 +108,8 @@ class Population(Page):
         if not self._section.setup.ready:
             raise InputError("pick at least two entrants.")
         self._share_done = 0.0
-        self.start(self._evolving(self._evolution()) if self._section.evolution else self._competing(self._section))
+        contest = _VIEWS[self._mode].contest
+        self.start(self._competing(self._section, contest) if contest else self._evolving(self._evolution()))
 
     @action
     def pause(self) -> None:
@@ -118,8 +132,8 @@ class Population(Page):
 
     @action
     def show_match(self, row: Place, column: Place, repetition: Place = 0) -> None:
-        tournament = self._section.tournament
-        if not tournament:
+        tournament = self._section.contest
+        if not isinstance(tournament, Tournament):
             raise InputError("run a tournament first.")
         tournament.replay(row, column, repetition)
 
@@ -133,9 +147,9 @@ class Population(Page):
             section.close()
 
     def view(self) -> dict[str, Any]:
-        section, first = self._section, _FIRST_CONTROLS[self._mode]
-        settings, tournament = section.setup.settings, section.tournament
-        run = tournament or section.evolution
+        section, first = self._section, _VIEWS[self._mode].first_controls
+        settings, contest = section.setup.settings, section.contest
+        run, tournament = contest or section.evolution, contest if isinstance(contest, Tournament) else None
         hidden = (*first, "repetitions")
         return {
             "mode": self._mode,
@@ -143,6 +157,7 @@ class Population(Page):
             "simulations": section.simulations,
             "description": settings.plan.description if section.setup.counts == section.setup.listed else "",
             "roster": section.setup.roster(),
+            "counted": self._mode not in _UNCOUNTED,
             "listed": len(section.setup.listed),
             "famous": len(_famous(section.setup)),
             "ready": section.setup.ready,
@@ -153,7 +168,9 @@ class Population(Page):
             "speed": self._speed,
             "progress": self._share_done if self.running and not section.evolution else None,
             "results": tournament and tournament.results,
-            "outdated": bool(tournament and tournament.driver.plan is not settings.plan),
+            # Its pictures are too large to send with each frame of the next run.
+            "report": contest.report.view() if isinstance(contest, Study) and not self.running else None,
+            "outdated": bool(contest and contest.driver.plan is not settings.plan),
             "match": tournament and tournament.match,
             "evolution": section.evolution and section.evolution.view(),
         }
@@ -164,9 +181,10 @@ class Population(Page):
 
     def _new_section(self, mode: Mode, simulation: str) -> Section:
         setup = Setup.of(self.tab.workspace, simulation)
-        choices.chosen(setup.settings.plan.schedule_name, _SCHEDULES[mode], "schedules")
+        choices.chosen(setup.settings.plan.schedule_name, _VIEWS[mode].schedules, "schedules")
         if mode != "tournament":
-            return Section(setup, self._simulations(mode), evolution=Evolution(setup.settings.plan))
+            evolution = None if _VIEWS[mode].contest else Evolution(setup.settings.plan)
+            return Section(setup, self._simulations(mode), evolution=evolution)
         if mode not in self._sections and setup.listed.keys() >= set(_FAMOUS):
             setup = setup.with_counts(_famous(setup))
         if setup.settings.plan.settings["repetitions"] == 1:
@@ -174,7 +192,7 @@ class Population(Page):
         return Section(setup, self._simulations(mode))
 
     def _simulations(self, mode: Mode) -> list[dict[str, str]]:
-        return choices.options(choices.simulations_for(self.tab.workspace, _SCHEDULES[mode], "matrix").values())
+        return choices.options(choices.simulations_for(self.tab.workspace, _VIEWS[mode].schedules, "matrix").values())
 
     def _change(self, setup: Setup, section: Section | None = None) -> None:
         section = section or self._section
@@ -196,7 +214,7 @@ class Population(Page):
         """With steps left to play: one at its end goes on, and one with a single type left starts again."""
         section = self._section
         if not section.evolution:
-            raise InputError("a tournament has no generations.")
+            raise InputError("this view has no generations.")
         if section.evolution.driver.schedule.over:
             self._start_again(section, section.setup)
         elif not section.evolution.driver.steps_left:
@@ -207,20 +225,20 @@ class Population(Page):
         while evolution.driver.steps_left:
             yield evolution.play(self._speed)
 
-    def _competing(self, section: Section) -> Job:
+    def _competing(self, section: Section, contest_type: type[Tournament | Study]) -> Job:
         """The last results stay until there are new ones."""
         plan = section.setup.settings.plan
         for entrant in plan.entrants:  # one at a time, so that Stop works while they compile
             if not entrant.kind.resources:
                 entrant.kind.compile(entrant.name)
             yield None
-        tournament = Tournament(plan)
-        with closing(tournament.driver):
-            for _ in tournament.playing():
-                self._share_done = tournament.driver.share_done
+        contest = contest_type(plan)
+        with closing(contest.driver):
+            for _ in contest.playing():
+                self._share_done = contest.driver.share_done
                 yield None
         section.close()
-        section.tournament = tournament
+        section.contest = contest
 
 
 def _famous(setup: Setup) -> dict[str, int]:

@@ -1,5 +1,26 @@
+const CONTESTS = {
+  tournament: {
+    button: "Run tournament",
+    title: "Every entrant meets every other",
+    text: "Pick the entrants and run the tournament, to see the ranking, each pair's scores and any match move by move.",
+  },
+  pairing: {
+    button: "Run pairings",
+    title: "A crowd is paired afresh at each step",
+    text: "Give each type's count and run the pairings, to see each type's score over time and how its individuals differ.",
+  },
+  invasion: {
+    button: "Run invasions",
+    title: "Each type invades a population of each other",
+    text: "Pick the types and run the invasions, to see how often each takes over, beside the exact chance.",
+  },
+};
+
 playchain.component("page-population", {
   computed: {
+    contest() {
+      return CONTESTS[this.view.mode];
+    },
     runLabel() {
       const { step, steps, fixed } = this.view.evolution;
       return this.view.running ? "Pause" : fixed ? "Again" : step >= steps ? "Run on" : "Start";

@@ -18,8 +18,9 @@ MAX_ENTRANTS = 120
 MAX_CELLS = 250_000
 MAX_ROUNDS_IN_A_STEP = 200_000_000
 """A step cannot be interrupted."""
-MAX_TOURNAMENT_MATCHES = 1_000_000
-MAX_GRID_ENTRIES = 50_000_000
+MAX_RESULTS = 1_000_000
+"""Of a run that is kept whole: matches in a tournament, trials of invasions, or steps of each type."""
+MAX_TABLE_ENTRIES = 50_000_000
 
 
 @dataclass(frozen=True)
@@ -44,7 +45,7 @@ class Setup:
         items = choices.agents_for(settings.workspace, settings.plan.game)
         entries: dict[str, Mapping[str, Any]] = {name: {"agent": name} for name in items}
         listed: dict[str, int] = {}
-        for given in _as_mappings(settings.workspace.simulation(str(settings.simulation))["agents"]):
+        for given in choices.listed_agents(settings.workspace, str(settings.simulation)):
             entry = entry_for(given, choices.ORIGIN, settings.plan.layers)
             name = entry.name
             while name in listed:
@@ -85,17 +86,27 @@ class Setup:
 def check_size(plan: Plan) -> None:
     settings, size = plan.settings, sum(entrant.count for entrant in plan.entrants)
     _at_most(len(plan.entrants), MAX_ENTRANTS, "entrants")
-    matches = size * (size - 1) // 2
+    matches, kinds, steps = size * (size - 1) // 2, len(plan.entrants), plan.steps * settings["repetitions"]
+    largest = max(sum(map(math.prod, entrant.shapes.values())) for entrant in plan.entrants)
     if plan.schedule_name == "spatial":
         cells = space_in(settings).size
-        largest = max(sum(map(math.prod, entrant.shapes.values())) for entrant in plan.entrants)
         _at_most(cells, MAX_CELLS, "cells")
-        _at_most(cells * largest, MAX_GRID_ENTRIES, "entries in the cells' tables")
+        _at_most(cells * largest, MAX_TABLE_ENTRIES, "entries in the cells' tables")
         matches = 4 * cells
     elif plan.schedule_name == "replicator":
-        matches = len(plan.entrants) * (len(plan.entrants) + 1) // 2 * settings["sampled_matches"]
+        matches = kinds * (kinds + 1) // 2 * settings["sampled_matches"]
     elif plan.schedule_name == "round_robin":
-        _at_most(matches * plan.steps * settings["repetitions"], MAX_TOURNAMENT_MATCHES, "matches")
+        _at_most(matches * steps, MAX_RESULTS, "matches")
+    elif plan.schedule_name == "random_pairing":
+        _at_most(kinds * steps, MAX_RESULTS, "steps over all types")
+        _at_most(size * settings["repetitions"], MAX_RESULTS, "agents over all repetitions")
+        matches = size // 2
+    elif plan.schedule_name == "fixation":
+        pairs, size = kinds * (kinds - 1), settings["population_size"]
+        _at_most(pairs * steps, MAX_RESULTS, "trials")
+        _at_most(size * largest, MAX_TABLE_ENTRIES, "entries in the agents' tables")
+        # A trial usually takes about as many births as there are agents, and all meet before each.
+        matches = pairs * size * size * (size - 1) // 2
     ending = settings["end_probability"]
     rounds = math.ceil(min(1 / ending, MAX_ROUNDS_IN_A_STEP)) if ending else settings["episode_length"]
     _at_most(matches * rounds, MAX_ROUNDS_IN_A_STEP, "rounds in one step")
@@ -106,10 +117,3 @@ def _at_most(count: int, limit: int, what: str) -> None:
         raise InputError(
             f"that makes {count:,} {what}, and the dashboard's limit is {limit:,}. `playchain run` takes more."
         )
-
-
-def _as_mappings(agents: Any) -> list[Mapping[str, Any]]:
-    if isinstance(agents, Mapping):
-        return [{"agent": name, "count": count} for name, count in agents.items()]
-    listed = [agents] if isinstance(agents, str) else agents
-    return [{"agent": given} if isinstance(given, str) else given for given in listed]

@@ -1,18 +1,15 @@
 """The Results page: the report on any run or sweep in the workspace, and its data."""
 
-import base64
-import io
 import os
-import warnings
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
 import pandas as pd
 
 from playchain.dashboard.choices import chosen
-from playchain.dashboard.page import Job, Page, action
+from playchain.dashboard.page import Page, action
+from playchain.dashboard.reports import ShownReport
 from playchain.errors import InputError
 from playchain.files import MEGABYTE
 from playchain.storage.csv_export import csv_text
@@ -26,7 +23,6 @@ if TYPE_CHECKING:
 
 MAX_DOWNLOAD_BYTES = 50 * MEGABYTE
 MAX_DEPTH, MAX_FOLDERS_SEARCHED = 4, 20_000
-_DOTS_PER_INCH = 130
 
 Pieces = Callable[[], Iterable[pd.DataFrame]]
 
@@ -37,8 +33,7 @@ class Results(Page):
         self.folders: dict[str, str] = {}
         self.name, self.problem = "", ""
         self.results: SavedResults | SweepResults | None = None
-        self.sections: list[dict[str, Any]] = []
-        self.plots: list[dict[str, Any]] = []
+        self.report: ShownReport | None = None
 
     def view(self) -> dict[str, Any]:
         results = self.results
@@ -48,8 +43,7 @@ class Results(Page):
             "name": self.name,
             "problem": self.problem,
             "sweep": {key: getattr(results, key) for key in ("metric", "metrics", "minimize")} if is_sweep else None,
-            "sections": self.sections,
-            "plots": self.plots,
+            "report": self.report and self.report.view(),
             "drawing": self.running,
             "tables": list(_tables(results)) if results else [],
         }
@@ -86,7 +80,7 @@ class Results(Page):
 
     def _open(self, name: str) -> None:
         self.stop()
-        self.name, self.problem, self.results, self.sections, self.plots = name, "", None, [], []
+        self.name, self.problem, self.results, self.report = name, "", None, None
         if name:
             self.tab.busy(f"Reading {name}")
             try:
@@ -99,21 +93,8 @@ class Results(Page):
                 self.problem = f"{name}: its JSON file and the tables do not fit together ({error!r}). Was one edited?"
 
     def _show(self, results: SavedResults | SweepResults) -> None:
-        sections = results.sections() if isinstance(results, SweepResults) else results.report.sections()
-        self.sections = [{"text": section} if isinstance(section, str) else asdict(section) for section in sections]
-        self.plots = []
-        self.start(self._drawing(results))
-
-    def _drawing(self, results: SavedResults | SweepResults) -> Job:
-        """The report's own plots, one a slice."""
-        for name in results.plot_names:
-            yield None
-            image, figure = io.BytesIO(), results.plot(name)
-            with warnings.catch_warnings():
-                warnings.filterwarnings("ignore", "Glyph .* missing from font")
-                figure.savefig(image, format="png", dpi=_DOTS_PER_INCH)
-            source = "data:image/png;base64," + base64.b64encode(image.getvalue()).decode()
-            self.plots = [*self.plots, {"name": name, "source": source, "inches": figure.get_figwidth()}]
+        self.report = ShownReport(results)
+        self.start(self.report.drawing())
 
 
 def _find_folders(root: Path) -> dict[str, str]:

@@ -1,0 +1,32 @@
+"""What `<pc-report>` shows: the summary and the plots of the command line."""
+
+import base64
+from dataclasses import asdict
+from typing import Any
+
+from playchain.analysis.results import Results
+from playchain.dashboard.page import Job
+from playchain.sweeps.results import SweepResults
+
+_DOTS_PER_INCH = 130
+
+
+class ShownReport:
+    def __init__(self, results: Results | SweepResults) -> None:
+        self._results = results
+        sections = results.sections() if isinstance(results, SweepResults) else results.report.sections()
+        self._sections = [{"text": section} if isinstance(section, str) else asdict(section) for section in sections]
+        self._plots: list[dict[str, Any]] = []
+
+    def drawing(self) -> Job:
+        """One plot a slice."""
+        from playchain.analysis.figures import as_png
+
+        for name in self._results.plot_names:
+            yield None
+            figure = self._results.plot(name)
+            source = "data:image/png;base64," + base64.b64encode(as_png(figure, _DOTS_PER_INCH)).decode()
+            self._plots = [*self._plots, {"name": name, "source": source, "inches": figure.get_figwidth()}]
+
+    def view(self) -> dict[str, Any]:
+        return {"sections": self._sections, "plots": self._plots}

@@ -3,6 +3,8 @@
 import codecs
 import json
 import os
+import re
+import time
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -12,6 +14,7 @@ from typing import Any
 from playchain.errors import InputError
 
 MEGABYTE = 1_000_000
+_WAITS_FOR_A_READER = (0.01, 0.05, 0.2, 0.5, 1.0)
 
 # UTF-32's little-endian mark begins with UTF-16's, so it comes first.
 _MARKED_ENCODINGS = (
@@ -75,10 +78,18 @@ def parse_json(text: str, name: str) -> Any:
 
 
 def check_format(found: Any, newest: int, name: str) -> None:
-    if type(found) is not int or found < 1:
+    version = re.fullmatch(r"([1-9][0-9]{0,8})(\.0)?", str(found))  # other tools write 1 as 1.0 or "1"
+    if not version:
         raise InputError(f'{name}: "format" must be a version number, such as {newest}.')
-    if found > newest:
+    if int(version[1]) > newest:
         raise InputError(f"{name}: it has format {found}, and this playchain reads up to {newest}. Upgrade playchain.")
+
+
+def absolute_path(path: "str | os.PathLike[str]", start: Path | None = None) -> Path:
+    """From `start`, or the current folder. A "~" that names nobody's home is a letter like any other."""
+    with suppress(RuntimeError, ValueError):
+        path = Path(path).expanduser()
+    return ((start or Path.cwd()) / path).absolute()
 
 
 def short_path(path: Path | str) -> str:
@@ -103,10 +114,20 @@ def replacing(path: Path | str) -> Iterator[Path]:
         yield scratch
         with scratch.open("rb+") as file:
             os.fsync(file.fileno())
-        scratch.replace(path)
+        _replace(scratch, path)
     finally:
         with suppress(OSError):
             scratch.unlink()
+
+
+def _replace(scratch: Path, path: Path) -> None:
+    """Windows refuses while anyone has either file open, as a virus scanner or the dashboard may for a moment."""
+    for seconds in _WAITS_FOR_A_READER:
+        with suppress(PermissionError):
+            scratch.replace(path)
+            return
+        time.sleep(seconds)
+    scratch.replace(path)
 
 
 def write_atomically(path: Path | str, content: str | bytes) -> None:

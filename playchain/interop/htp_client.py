@@ -18,10 +18,8 @@ from playchain.files import describe
 from playchain.games.board import FIRST, SECOND
 from playchain.games.hex import why_illegal
 from playchain.games.hex_game import RESIGN, Position, parse_cell
+from playchain.interop.htp import COLOURS, LONGEST_MESSAGE
 from playchain.search.budget import Budget, Progress, Report
-
-COLOURS = ("black", "white")
-LONGEST_REPLY = 100_000
 
 
 class Forfeit(PlaychainError):
@@ -100,7 +98,7 @@ class HtpProgram:
                 # Anything before the reply, such as a greeting, is not part of it.
                 if reply or text.startswith(("=", "?")):
                     reply += text.rstrip() + "\n"
-            if len(reply) > LONGEST_REPLY:
+            if len(reply) > LONGEST_MESSAGE:
                 raise self._forfeit(f'never finished its answer to "{line}"')
         if reply.startswith("?"):
             raise self._forfeit(f'refused "{line}": {reply[1:].strip()[:200]!r}')
@@ -154,7 +152,7 @@ def _read(stream: IO[bytes], lines: Queue[str], ended: threading.Event) -> None:
     with stream:
         text = None
         while text != "" and not ended.is_set():
-            text = stream.readline(LONGEST_REPLY).decode(errors="replace")
+            text = stream.readline(LONGEST_MESSAGE).decode(errors="replace")
             while not ended.is_set():
                 with suppress(Full):
                     lines.put(text, timeout=0.1)

@@ -1,7 +1,7 @@
 """An engine that speaks the Hex Text Protocol, as HexGui does. Black is the first player."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from dataclasses import replace
 from functools import cache
 from typing import Protocol, TextIO
@@ -9,12 +9,12 @@ from typing import Protocol, TextIO
 from playchain.errors import InputError, PlaychainError
 from playchain.games.board import FIRST, SECOND
 from playchain.games.hex_game import RESIGN, HexGame, Position
+from playchain.interop.htp import COLOURS, LONGEST_MESSAGE
 from playchain.interop.sgf import load_sgf
 from playchain.search.budget import Budget
 from playchain.search.hex.solver import Solution, Solver
 from playchain.version import __version__
 
-COLOURS = ("black", "white")
 _PLAYERS = {"b": FIRST, "black": FIRST, "w": SECOND, "white": SECOND}
 _ANALYSES = (
     "string/Show board/showboard",
@@ -61,12 +61,15 @@ class HtpServer:
             "version": (lambda: __version__, ""),
         }
 
-    def serve(self, lines: Iterable[str], out: TextIO) -> None:
-        for line in lines:
-            out.write(self.answer(line))
+    def serve(self, commands: TextIO, out: TextIO) -> None:
+        while not self.finished and (line := commands.readline(LONGEST_MESSAGE + 1)):
+            if len(line.removesuffix("\n")) <= LONGEST_MESSAGE:
+                out.write(self.answer(line))
+            else:
+                while line and not line.endswith("\n"):
+                    line = commands.readline(LONGEST_MESSAGE)
+                out.write(f"? the command is longer than the limit of {LONGEST_MESSAGE:,} characters\n\n")
             out.flush()
-            if self.finished:
-                break
 
     def answer(self, line: str) -> str:
         """The reply to one line, with its closing empty line. A blank line or a comment gets none."""
@@ -103,7 +106,7 @@ class HtpServer:
 
     def _loadsgf(self, path: str, before_move: str | None = None) -> None:
         game = load_sgf(path)
-        game.colours = ("black", "white")
+        game.colours = COLOURS
         while game.history and (game.conceded or (before_move and len(game.history) >= _number(before_move))):
             game.undo()
         self._start(game)

@@ -3,13 +3,12 @@
 import csv
 import io
 import re
-import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
 from playchain.errors import InputError
-from playchain.files import read_text
+from playchain.files import MEGABYTE, check_format, read_text
 from playchain.games.board import FIRST, SECOND
 from playchain.games.hex_game import Position, parse_cell
 
@@ -18,6 +17,10 @@ TIERS = ("easy", "hard", "very_hard")
 PLAYERS = ("first", "second")
 COLUMNS = ("size", "to_move", "first_stones", "second_stones", "winning_moves", "tier")
 FORMAT = 1
+MAX_FILE_BYTES = 10 * MEGABYTE
+MAX_HEADER_LINE = 1000
+# Full-width letters and signs, and the spaces that come with pasted text.
+_TO_ASCII = {wide: wide - 0xFEE0 for wide in range(0xFF01, 0xFF5F)} | dict.fromkeys((0xA0, 0x202F, 0x3000), ord(" "))
 
 
 @dataclass(frozen=True)
@@ -30,10 +33,9 @@ class Puzzle:
 
 def load_puzzles(path: Path | str = BUNDLED) -> list[Puzzle]:
     """Lines above the header are skipped, as are empty rows and other columns. The tier may be left out."""
-    lines = unicodedata.normalize("NFKC", read_text(path, limit=10_000_000)).split("\n")
-    stated = re.search(r"puzzles\W+format (\d+)", lines[0])
-    if stated and int(stated[1]) != FORMAT:
-        raise InputError(f"{path}:1: the file has format {stated[1]}, and this version reads format {FORMAT}")
+    lines = read_text(path, limit=MAX_FILE_BYTES).translate(_TO_ASCII).split("\n")
+    if stated := re.search(r"puzzles\W+format (\d+)", lines[0]):
+        check_format(stated[1], FORMAT, f"{path}:1")
     above, delimiter, header = _find_header(lines, path)
     rows = csv.reader(lines[above + 1 :], delimiter=delimiter, skipinitialspace=True)
     puzzles = []
@@ -71,14 +73,15 @@ def _word(text: str) -> str:
 
 
 def _find_header(lines: list[str], path: Path | str) -> tuple[int, str, list[str]]:
-    for number, line in enumerate(lines):
+    for number, line in enumerate(lines[:MAX_HEADER_LINE]):
         for delimiter in ",;\t|":
             header = [_word(name) for name in line.split(delimiter)]
             if all(column in header for column in COLUMNS[:-1]):
                 if twice := [column for column in COLUMNS if header.count(column) > 1]:
                     raise InputError(f'{path}:{number + 1}: the column "{twice[0]}" appears twice')
                 return number, delimiter, header
-    raise InputError(f"{path}: no line is a header with the columns {', '.join(COLUMNS[:-1])}")
+    which = f"none of the first {MAX_HEADER_LINE:,} lines" if lines[MAX_HEADER_LINE:] else "no line"
+    raise InputError(f"{path}: {which} is a header with the columns {', '.join(COLUMNS[:-1])}")
 
 
 def _puzzle(header: list[str], row: list[str]) -> Puzzle:

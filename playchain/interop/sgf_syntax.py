@@ -8,6 +8,9 @@ from typing import NamedTuple
 
 from playchain.errors import InputError
 
+MAX_VALUES = 10_000
+"""On the main line. A full board of the largest size has 361 moves."""
+
 _TOKEN = re.compile(r"\s*(?:([();])|([A-Za-z]+)\s*(?=\[))")
 _VALUE = re.compile(r"\s*\[((?:\\.|[^\\\]])*+)\]", re.DOTALL)
 # In these properties, a "]" ends the value only if something that may follow a value comes next.
@@ -29,7 +32,7 @@ def main_line(text: str, name: str) -> list[Node]:
         raise InputError(f'{name}: this is not an SGF file: it has no "(;"')
     nodes: list[Node] = []
     at, depth, on_main_line, in_node = start.start(), 0, True, False
-    line, counted = 1, 0
+    line, counted, kept = 1, 0, 0
     while True:
         token = _TOKEN.match(text, at)
         here = token.start(token.lastindex or 0) if token else len(text) - len(text[at:].lstrip())
@@ -49,19 +52,23 @@ def main_line(text: str, name: str) -> list[Node]:
                 raise InputError(f"{name}:{line}: the property {token[2][:20]} {cause}")
             if on_main_line:
                 nodes[-1].properties.setdefault(key, []).extend(values)
+                if (kept := kept + len(values)) > MAX_VALUES:
+                    raise InputError(f"{name}:{line}: the game has more than the limit of {MAX_VALUES:,} values")
             continue
         in_node = token[1] == ";"
         depth += {"(": 1, ")": -1, ";": 0}[token[1]]
         on_main_line &= token[1] != ")"
         if in_node and on_main_line:
+            if len(nodes) > 1 and not nodes[-1].properties:
+                nodes.pop()  # or a file of semicolons would fill the memory
             nodes.append(Node(line, {}))
         if depth == 0:
             return nodes
 
 
 def _values(text: str, at: int, key: str) -> tuple[list[str], int]:
-    values = []
-    while found := (key in _NAMES and _NAME_VALUE.match(text, at, at + 500)) or _VALUE.match(text, at):
+    values: list[str] = []
+    while found := (key in _NAMES and not values and _NAME_VALUE.match(text, at, at + 500)) or _VALUE.match(text, at):
         values.append(re.sub(r"\\(\n|(.))", r"\2", found[1]))
         at = found.end()
     return values, at

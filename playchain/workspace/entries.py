@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
+from itertools import islice
 from typing import Any
 
 from playchain.chain.declarations import Behavior
@@ -10,7 +11,7 @@ from playchain.settings import shown
 from playchain.workspace.layers import Layer, Layers
 from playchain.workspace.schemas import AgentSchema, validated
 from playchain.workspace.workspace import Workspace
-from playchain.workspace.yaml_files import place_of
+from playchain.workspace.yaml_files import MAX_DEPTH, place_of
 
 SELF, BORROW = "self", "agents_of"
 MAX_ENTRIES = 2000
@@ -43,11 +44,10 @@ def listed_entries(agents: Any, origin: str, layers: Layers) -> list[Entry]:
         items = [(item, place_of(agents, index, default=origin)) for index, item in enumerate(agents)]
     else:
         raise InputError(f"{origin}: agents must be a list, not {shown(agents)}.")
-    items = [found for item, place in items for found in _with_borrowed(item, place, layers.workspace)]
+    expanded = (found for item, place in items for found in _with_borrowed(item, place, layers.workspace))
+    items = list(islice(expanded, MAX_ENTRIES + 1))
     if len(items) > MAX_ENTRIES:
-        raise InputError(
-            f"{origin}: it lists {len(items):,} agents. The limit is {MAX_ENTRIES:,}; use count for copies."
-        )
+        raise InputError(f"{origin}: it lists too many agents. The limit is {MAX_ENTRIES:,}; use count for copies.")
     return [entry_for(item, place, layers) for item, place in items]
 
 
@@ -101,6 +101,8 @@ def _copies(entry: Entry) -> Iterator[Entry]:
 
 
 def _resolved(document: Mapping[str, Any], origin: str, layers: Layers, visited: tuple[Any, ...]) -> Entry:
+    if len(visited) > MAX_DEPTH:
+        raise InputError(f"{origin}: agents build on one another more than {MAX_DEPTH} levels deep.")
     spec = validated(AgentSchema, document, origin)
     if spec.agent is None and not spec.chain:
         raise InputError(f'{place_of(document, default=origin)}: an agent needs a "chain", or an "agent" to build on.')

@@ -1,5 +1,6 @@
 """One folder of `globals.yaml`, `behaviors/`, `agents/`, `simulations/`, `games/` and `schedules/`."""
 
+import unicodedata
 from functools import cached_property
 from pathlib import Path
 
@@ -25,7 +26,7 @@ class Folder:
 
     def read(self, path: Path) -> str:
         if path not in self.texts:
-            limit = MEGABYTE if path.suffix == ".py" else yaml_files.MAX_BYTES
+            limit = MEGABYTE if path.suffix.lower() == ".py" else yaml_files.MAX_BYTES
             self.texts[path] = read_text(short_path(path), limit=limit)
         return self.texts[path]
 
@@ -42,7 +43,7 @@ class Folder:
         return sorted(self._listing(section, endings))
 
     def find(self, section: str, name: str, endings: tuple[str, ...] = YAML_ENDINGS) -> Path | None:
-        paths = self._listing(section, endings).get(name, [])
+        paths = self._listing(section, endings).get(_composed(name), [])
         if len(paths) > 1:
             raise InputError(f'{" and ".join(map(short_path, paths))} both define "{name}". Keep one of them.')
         if not paths and self._listing(section, (".txt",)).keys() & {name + ending for ending in endings}:
@@ -75,6 +76,11 @@ class Folder:
             for path in paths:
                 # Editors and macOS leave lock files and resource forks that begin with a dot or a tilde.
                 if path.suffix.lower() in endings and not path.name.startswith((".", "~")):
-                    found.setdefault(path.stem, []).append(path)
+                    found.setdefault(_composed(path.stem), []).append(path)
             self._listings[section, endings] = found
         return self._listings[section, endings]
+
+
+def _composed(name: str) -> str:
+    """macOS may keep the "ë" of a file's name as two characters, where a keyboard gives one."""
+    return unicodedata.normalize("NFC", name)

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from playchain.errors import InputError, suggest
+from playchain.files import absolute_path
 from playchain.settings import Global, shown
 from playchain.workspace.workspace import Workspace
 from playchain.workspace.yaml_files import place_of
@@ -30,11 +31,7 @@ class Setting:
             value = declared.check(self.value)
         except (ValueError, TypeError) as error:
             raise InputError(f"{self.origin}: {name} {str(error).rstrip('.')}".rstrip("?") + _ending(error)) from None
-        return (
-            str(((self.folder or Path.cwd()) / Path(value).expanduser()).absolute())
-            if declared.file and value
-            else value
-        )
+        return str(absolute_path(value, self.folder)) if declared.file and value else value
 
 
 Layer = dict[str, Setting]

@@ -11,7 +11,7 @@ import playchain
 from playchain.chain.declarations import Behavior, loose_behaviors
 from playchain.chain.kind import Kind
 from playchain.errors import InputError, suggest
-from playchain.files import short_path
+from playchain.files import absolute_path, short_path
 from playchain.games.game import Game, GameType
 from playchain.games.matrix import PAYOFF_GLOBALS, TWO_ACTIONS
 from playchain.schedules import BUNDLED_SCHEDULES, Schedule
@@ -40,9 +40,9 @@ class Workspace:
     """A snapshot: each file is read once. Make a new one to see edits."""
 
     def __init__(self, root: "str | os.PathLike[str] | None" = None) -> None:
-        self.root = Path(root or Path.cwd()).expanduser().resolve()
-        if not self.root.is_dir():
+        if not os.path.isdir(folder := absolute_path(root or "")):  # noqa: PTH112 - Path's raises on a bad name
             raise InputError(f"{root}: there is no such workspace folder. `playchain init {root}` makes one.")
+        self.root = folder.resolve()
         self.bundled = Folder(BUNDLED_ROOT)
         self.own = self.bundled if self.root == BUNDLED_ROOT else Folder(self.root, self.bundled)
         self.folders = list(dict.fromkeys((self.own, self.bundled)))
@@ -76,8 +76,8 @@ class Workspace:
             return document
         if Path(name).suffix.lower() not in YAML_ENDINGS:
             raise InputError(f'unknown simulation "{name}".{suggest(name, self.names("simulations"))}')
-        paths = (Path(name), self.root / name, self.root / "simulations" / name)
-        path = next((path for path in paths if path.is_file()), paths[0]).resolve()
+        paths = [absolute_path(name, start) for start in (None, self.root, self.root / "simulations")]
+        path = next((found.resolve() for found in filter(os.path.isfile, paths)), paths[0])
         return (Folder(self.root, self.bundled) if self.own.is_bundled else self.own).document(path)
 
     def is_sweep(self, name: str) -> bool:
@@ -152,7 +152,7 @@ class Workspace:
     def _read_game(self, name: str) -> GameType:
         for folder in self.folders:
             path = folder.find("games", name, _GAME_ENDINGS)
-            if path and path.suffix == ".py":
+            if path and path.suffix.lower() == ".py":
                 declared = [item for item in vars(folder.modules.load(path)).values() if isinstance(item, GameType)]
                 return _only(declared, "function decorated with @board_game", path)
             if path:

@@ -1,22 +1,22 @@
 """YAML read into plain data that remembers where each part was written."""
 
-import re
 from functools import lru_cache
-from itertools import accumulate
 from typing import Any
 
 from ruamel.yaml import YAML
 from ruamel.yaml.error import MarkedYAMLError, YAMLError
 from ruamel.yaml.nodes import MappingNode, ScalarNode
+from ruamel.yaml.scanner import Scanner
 
 from playchain.errors import InputError
 from playchain.files import check_format
 
 FORMAT = 1
 MAX_BYTES = 250_000
-MAX_VALUES = 200_000
+MAX_VALUES, MAX_CHARACTERS = 200_000, 5_000_000
 """Counted with aliases expanded."""
 MAX_DEPTH = 30
+MAX_DIGITS = 1000
 
 _TAG = "tag:yaml.org,2002:"
 # Pasted from a page or a word processor, these look like spaces or like nothing.
@@ -65,23 +65,26 @@ def parse_document(text: str, file: str) -> LocatedDict:
 
 def tidied(text: str) -> str:
     """Without the tabs and invisible characters that people leave in a file, and that the parser refuses."""
-    return _without_trailing_tabs(text.translate(_INVISIBLE))
+    lines = []
+    for line in text.translate(_INVISIBLE).split("\n"):
+        body = line.lstrip(" \t")
+        # A tab is ambiguous only as indentation, so there it stays to be refused.
+        indent = line[: len(line) - len(body)] if body and not body.startswith("#") else ""
+        lines.append(indent + body.replace("\t", " "))
+    return "\n".join(lines)
 
 
 def parse_value(text: str, file: str) -> Any:
     parser = YAML(typ="safe", pure=True)
-    text = text.translate(_INVISIBLE)
-    # The parser takes seconds to reach the bottom of a few thousand brackets.
-    brackets = accumulate(1 if sign in "[{" else -1 for sign in re.findall(r"[][{}]", text))
+    parser.Scanner, parser.composer.warn_double_anchors = _ShallowScanner, False
+    text = tidied(text)
     try:
-        if max(brackets, default=0) > 10 * MAX_DEPTH:
-            raise RecursionError
-        documents = [node for node in parser.compose_all(_without_trailing_tabs(text)) if node.tag != _TAG + "null"]
+        documents = [node for node in parser.compose_all(text) if node.tag != _TAG + "null"]
     except RecursionError:
         raise InputError(f"{file}: it is nested more than {MAX_DEPTH} levels deep.") from None
     except MarkedYAMLError as error:
         raise _syntax_error(error, text, file) from None
-    except (YAMLError, ValueError, AssertionError) as error:
+    except (YAMLError, ValueError, OverflowError, AssertionError) as error:
         line = text.count("\n", 0, getattr(error, "position", 0)) + 1
         raise InputError(f"{file}:{line}: this is not valid YAML: {str(error).splitlines()[0]}.") from None
     if len(documents) > 1:
@@ -89,9 +92,18 @@ def parse_value(text: str, file: str) -> Any:
     return _Builder(parser, file).build(documents[0], 0) if documents else None
 
 
+class _ShallowScanner(Scanner):
+    """Left alone, it takes seconds to reach the bottom of a few thousand brackets."""
+
+    def fetch_flow_collection_start(self, *arguments: Any, **keywords: Any) -> None:
+        if self.flow_level > MAX_DEPTH:
+            raise RecursionError
+        super().fetch_flow_collection_start(*arguments, **keywords)
+
+
 class _Builder:
     def __init__(self, parser: YAML, file: str) -> None:
-        self.parser, self.file, self.values = parser, file, 0
+        self.parser, self.file, self.values, self.characters = parser, file, 0, 0
 
     def build(self, node: Any, depth: int) -> Any:
         line = node.start_mark.line + 1
@@ -112,8 +124,11 @@ class _Builder:
         return items
 
     def _scalar(self, node: Any, kind: str, line: int) -> Any:
+        self._count_text(node.value, line)
         if kind not in ("null", "bool", "int", "float"):
             return node.value
+        if len(node.value) > MAX_DIGITS:
+            raise self._error(line, f"a number has more than the limit of {MAX_DIGITS:,} digits")
         try:
             return getattr(self.parser.constructor, f"construct_yaml_{kind}")(node)
         except (ValueError, LookupError, YAMLError):
@@ -126,6 +141,7 @@ class _Builder:
             key, key_line = key_node.value, key_node.start_mark.line + 1
             if not isinstance(key_node, ScalarNode):
                 raise self._error(key_line, "a key must be a plain name")
+            self._count_text(key, key_line)
             if key in mapping:
                 raise self._error(key_line, f'"{key}" is given twice: here and on line {mapping.lines[key]}')
             value = self.build(value_node, depth + 1)
@@ -140,6 +156,11 @@ class _Builder:
                 mapping[key], mapping.lines[key] = source[key], source.lines[key]
         return mapping
 
+    def _count_text(self, text: str, line: int) -> None:
+        self.characters += len(text)
+        if self.characters > MAX_CHARACTERS:
+            raise self._error(line, f"its aliases expand to more than the limit of {MAX_CHARACTERS:,} characters")
+
     def _error(self, line: int, cause: str) -> InputError:
         return InputError(f"{self.file}:{line}: {cause}.")
 
@@ -147,16 +168,6 @@ class _Builder:
 def _located(container: Any, file: str, line: int) -> Any:
     container.file, container.line, container.lines = file, line, {}
     return container
-
-
-def _without_trailing_tabs(text: str) -> str:
-    """A tab is ambiguous only as indentation. The parser refuses it after a colon or a value too."""
-    lines = []
-    for line in text.split("\n"):
-        body = line.lstrip(" \t")
-        indent = line[: len(line) - len(body)] if body and not body.startswith("#") else ""
-        lines.append(indent + body.replace("\t", " "))
-    return "\n".join(lines)
 
 
 def _syntax_error(error: MarkedYAMLError, text: str, file: str) -> InputError:
@@ -167,6 +178,10 @@ def _syntax_error(error: MarkedYAMLError, text: str, file: str) -> InputError:
     line = min(mark.line if mark else 0, len(lines) - 1)
     if "\t" in lines[line]:
         hint = " Indent with spaces, not tabs."
+    elif lines[line].startswith("```"):
+        hint = " Remove the lines of backticks."
+    elif "escape" in problem:
+        hint = " Put text with backslashes, such as a Windows path, in single quotes."
     elif "expected ':'" in problem or "not allowed here" in problem:
         hint = ' Write "key: value" with a space after the colon, and check the indentation.'
     else:

@@ -54,6 +54,16 @@ BEHAVIOR = "from playchain import behavior\n\n@behavior\ndef mine(me, ctx):\n   
         ("globals.yaml", "seed: 1\npayoffs: {reward: 3\nnoise: 0", "globals.yaml:2: this is not valid YAML"),
         ("globals.yaml", "noise = 0.1", 'globals.yaml:1: expected lines of "key: value"'),
         ("globals.yaml", BOMB, "its aliases expand to more than the limit of 200,000 values"),
+        ("globals.yaml", f"noise: [&a {'x' * 100_000}{', *a' * 50}]", "more than the limit of 5,000,000 characters"),
+        ("globals.yaml", "warm_up: 0x" + "f" * 999, "globals.yaml:1: a number has more than the limit of 1,000 digits"),
+        ("globals.yaml", f"# {']' * 9000}\na: {'[' * 9000}", "nested more than 30 levels"),
+        ("globals.yaml", "noise: " + "[" * 30 + "1" + "]" * 30, "nested more than 30 levels"),
+        ("globals.yaml", "noise: " + "[" * 29 + "1" + "]" * 29, "noise must be a number"),
+        ("globals.yaml", r'opponent: "\U99999999"', "globals.yaml:1: this is not valid YAML"),
+        ("globals.yaml", r'q_table: "C:\Users\me\table.json"', "such as a Windows path, in single quotes"),
+        ("globals.yaml", "q_table: ~nobody_at_all/table.json", "table.json: cannot read it: no such file"),
+        ("globals.yaml", "```yaml\nseed: 1\n```", "Remove the lines of backticks"),
+        ("globals.yaml", "format: 1.5", '"format" must be a version number'),
         ("globals.yaml", "a: &a [*a]", "an alias holds itself"),
         ("globals.yaml", "a: " + "[" * 5000, "nested more than 30 levels"),
         ("globals.yaml", "#" * 250_001, "larger than the limit of 0.25 MB"),
@@ -311,3 +321,27 @@ def test_a_match_says_nothing_of_a_duels_settings(write, caplog):
     write("globals.yaml", "episodes: 5\nopponent: grudger\nepisode_length: 2")
     assert playchain.match("defector", "cooperator").scores == (10, 0)
     assert not caplog.records
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize(
+    "text",
+    ["format: '1'", "format: 1.0", "# " + "[" * 1000, "epsilon: &same 1\nlookback: &same 1"],
+    ids=lambda t: t[:20],
+)
+def test_what_is_odd_but_clear_is_read(write, text):
+    write("globals.yaml", f"{text}\nseed: 7")
+    assert make_plan().settings["seed"] == 7
+
+
+def test_a_name_finds_its_file_however_the_accents_are_stored(write):
+    write("agents/zoe\u0308.yaml", "chain: [defector]")
+    assert playchain.match("zo\u00eb", "cooperator", rounds=2, engine="python").moves == ("dd", "cc")
+
+
+@pytest.mark.parametrize("name", ["~nobody_at_all", "x" * 300, "a\0b"], ids=["tilde", "long", "null"])
+def test_a_path_that_cannot_exist_is_bad_input(name):
+    with pytest.raises(InputError, match="no such workspace"):
+        Workspace(name)
+    with pytest.raises(InputError, match="cannot read it"):
+        make_plan(f"{name}.yaml")

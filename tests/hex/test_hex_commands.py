@@ -192,6 +192,7 @@ def test_a_puzzle_file_as_a_spreadsheet_saves_it(folder):
         ("a,b\n1,2\n", "header"),
         (HEADER, "no puzzles"),
         ("# Hex puzzles: format 9\n" + HEADER, "format 9"),
+        pytest.param("# Hex puzzles: format " + "9" * 5000, ':1: "format" must be a version number', id="long format"),
         (HEADER + "\nx,first,,,a1,easy", ":3: the size"),
         (HEADER + "#VALUE!,first,,,a1,easy", ":2: the size"),
         (HEADER + "3,white,,,a1,easy", "first or second"),

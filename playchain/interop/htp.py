@@ -1,0 +1,6 @@
+"""What both ends of the Hex Text Protocol agree on."""
+
+COLOURS = ("black", "white")
+"""Of the first and the second player."""
+LONGEST_MESSAGE = 100_000
+"""Characters in a command, or in a reply."""

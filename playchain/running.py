@@ -54,9 +54,9 @@ def run_into_folder(
     overwrite: bool = False,
 ) -> Results:
     """To resume, a plan is needed only if the folder holds no run yet. One unlike the folder's is refused."""
-    from playchain.storage import recorder, run_folder
+    from playchain.storage import claims, recorder, run_folder
 
-    with recorder.claimed(folder):
+    with claims.claimed(folder):
         earlier = run_folder.read_run_file(folder) if (folder / run_folder.RUN_FILE).exists() else None
         resuming = bool(resume and earlier and earlier.get("copied"))
         if earlier and resuming:
@@ -69,7 +69,7 @@ def run_into_folder(
             raise InputError(
                 f"{short_path(folder)}: it already holds a run. Choose another folder, or add --resume or --overwrite."
             )
-        elif not earlier and recorder.contents(folder):
+        elif not earlier and claims.contents(folder):
             raise InputError(f"{short_path(folder)}: the folder is not empty. Choose a new or an empty one.")
         if plan is None:
             raise InputError(f"{short_path(folder)}: there is no run here to resume.")

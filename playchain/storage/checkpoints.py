@@ -51,7 +51,8 @@ class Checkpoints:
             return None
         try:
             with zipfile.ZipFile(self._state_file) as zipped:
-                if zipped.testzip():  # NumPy would stop reading before it reached the checksum
+                # We compress nothing, so it is never larger than it looks. NumPy would not read as far as a checksum.
+                if any(item.compress_type for item in zipped.infolist()) or zipped.testzip():
                     raise self.damaged()
             with self._state_file.open("rb") as file, np.lib.npyio.NpzFile(file, allow_pickle=False) as archive:
                 state = {name: np.asarray(archive[name]) for name in archive.files}

@@ -1,30 +1,26 @@
 """Writing a run's folder, as the run goes."""
 
 import hashlib
-import json
 import platform
 import shutil
 import time
-from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager, suppress
 from importlib.metadata import version
 from itertools import chain
 from pathlib import Path
 from typing import Any
-
-import pyarrow as pa
-import pyarrow.parquet as pq
-from filelock import FileLock, Timeout
+from urllib.parse import unquote
 
 from playchain.analysis.results import describe_run
 from playchain.driver import Driver
-from playchain.errors import InputError
-from playchain.files import describe, replacing, short_path, write_atomically
+from playchain.files import write_atomically
 from playchain.learning.files import save_table
-from playchain.settings import plain
 from playchain.storage import run_folder
 from playchain.storage.checkpoints import Checkpoints
-from playchain.storage.run_folder import SavedResults, file_name
+from playchain.storage.claims import contents
+from playchain.storage.file_names import distinct_file_names, file_name
+from playchain.storage.parquet_files import write_parquet
+from playchain.storage.records import json_text
+from playchain.storage.run_folder import SavedResults
 from playchain.tables import Table, concatenated, row_count, to_arrow
 from playchain.version import __version__
 from playchain.workspace.plan import Plan
@@ -33,36 +29,6 @@ CHECKPOINT_SECONDS = 2.0
 MAX_ROWS_HELD = 200_000
 MAX_REPETITIONS_WITH_TABLES = 100
 _LIBRARIES = ("mesa", "numba", "numpy", "pandas", "pyarrow")
-_LOCK = ".lock"
-
-
-@contextmanager
-def claimed(folder: Path) -> Iterator[None]:
-    """Make the folder, prove that it can be written, and keep other processes out of it."""
-    lock = FileLock(folder / _LOCK, timeout=0)
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-        lock.acquire()
-        write_atomically(folder / ".probe", "")
-        (folder / ".probe").unlink()
-    except Timeout:
-        raise InputError(f"{short_path(folder)}: another playchain is writing to this folder.") from None
-    except OSError as error:
-        lock.release()
-        cause = "it is a file" if folder.is_file() else describe(error)
-        raise InputError(f"{short_path(folder)}: cannot write to this folder: {cause}.") from None
-    try:
-        yield
-    finally:
-        with suppress(OSError):
-            (folder / _LOCK).unlink()
-        lock.release()
-        with suppress(OSError):
-            folder.rmdir()  # only if nothing came of it
-
-
-def contents(folder: Path) -> list[Path]:
-    return [path for path in folder.iterdir() if not path.name.startswith(".")]
 
 
 def clear_run(folder: Path) -> None:
@@ -151,7 +117,9 @@ class Recorder:
         names = list(dict.fromkeys((*self._checkpoints.table_names(), *self._held)))
         for name in names:
             held = [to_arrow(concatenated(self._held[name]))] if name in self._held else []
-            _write_parquet(chain(self._checkpoints.read(name), held), self.folder / f"{file_name(name)}.parquet")
+            write_parquet(
+                chain(self._checkpoints.read(name), held), self.folder / f"{file_name(name)}.parquet", run_folder.FORMAT
+            )
         self._held.clear()
         # It counts as complete only once everything is written: until then, resuming writes it all again.
         steps_done = world.step if world.repetition == 0 and not complete else self.driver.plan.steps
@@ -188,30 +156,17 @@ class Recorder:
         if repetition >= MAX_REPETITIONS_WITH_TABLES:
             return
         tables = self.driver.q_tables()
+        stems = distinct_file_names(tables)
         if repetition:
             folder /= f"repetition-{repetition}"
         else:
             self._first_tables = tables
+            if altered := {name: stem for name, stem in stems.items() if unquote(stem) != name}:
+                self._write_info(q_tables=altered)
         for name, table in tables.items():
             folder.mkdir(parents=True, exist_ok=True)
-            save_table(table, folder / f"{file_name(name)}.json")
+            save_table(table, folder / f"{stems[name]}.json")
 
     def _write_info(self, **changes: Any) -> None:
         self.info |= changes
         write_atomically(self.folder / run_folder.RUN_FILE, json_text(self.info))
-
-
-def json_text(document: Mapping[str, Any]) -> str:
-    """Strict JSON: what is not a number is written as null."""
-    finite = json.loads(json.dumps(document, default=plain), parse_constant=lambda _: None)
-    return json.dumps(finite, indent=2) + "\n"
-
-
-def _write_parquet(parts: Iterable[pa.Table], path: Path) -> None:
-    pieces = iter(parts)
-    first = next(pieces)
-    with replacing(path) as scratch, scratch.open("wb") as file:
-        schema = first.schema.with_metadata({"playchain_format": str(run_folder.FORMAT)})
-        with pq.ParquetWriter(file, schema) as writer:
-            for part in chain([first], pieces):
-                writer.write_table(part.cast(schema))

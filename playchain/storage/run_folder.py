@@ -6,18 +6,17 @@ from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
-from urllib.parse import quote, unquote
-
-import pyarrow as pa
-import pyarrow.parquet as pq
+from urllib.parse import unquote
 
 from playchain.analysis.results import Results
 from playchain.errors import InputError
-from playchain.files import MEGABYTE, check_format, parse_json, read_text, short_path
+from playchain.files import short_path
 from playchain.learning.files import load_table
 from playchain.learning.q_table import QTable, space_of
 from playchain.storage.csv_export import write_csv
-from playchain.storage.run_file import check_run_file
+from playchain.storage.file_names import file_name
+from playchain.storage.parquet_files import ROWS_IN_A_BATCH, reading_parquet
+from playchain.storage.records import RunRecord, read_record
 from playchain.tables import Table, from_arrow, to_frame
 from playchain.workspace.plan import Plan, make_plan
 
@@ -25,8 +24,6 @@ FORMAT = 1
 RUN_FILE, WORKSPACE, Q_TABLES, CHECKPOINTS = "run.json", "workspace", "q_tables", "checkpoint"
 RUNNING, INTERRUPTED, COMPLETE = "running", "interrupted", "complete"
 IMAGE_FORMATS = ("png", "svg", "pdf")
-MAX_RUN_FILE_BYTES = 50 * MEGABYTE
-_ROWS_IN_A_BATCH = 200_000
 
 
 def load(folder: str | os.PathLike[str]) -> "SavedResults":
@@ -35,13 +32,9 @@ def load(folder: str | os.PathLike[str]) -> "SavedResults":
 
 
 def read_run_file(folder: Path) -> dict[str, Any]:
-    path = short_path(folder / RUN_FILE)
     if not (folder / RUN_FILE).is_file():
         raise InputError(f"{short_path(folder)}: this is not a run's folder: it has no {RUN_FILE}.")
-    info = parse_json(read_text(path, limit=MAX_RUN_FILE_BYTES), path)
-    check_format(info.get("format") if isinstance(info, dict) else None, FORMAT, path)
-    check_run_file(info, path)
-    return dict(info)
+    return read_record(folder / RUN_FILE, RunRecord, FORMAT)
 
 
 def plan_from_folder(folder: Path, overrides: Mapping[str, Any] | None = None, origin: str = "argument") -> Plan:
@@ -49,15 +42,14 @@ def plan_from_folder(folder: Path, overrides: Mapping[str, Any] | None = None, o
     info = read_run_file(folder)
     (folder / WORKSPACE).mkdir(exist_ok=True)  # archives and git drop an empty folder
     simulation = _unpinned(info["simulation"], overrides or {})
-    plan = make_plan(simulation, overrides, workspace=folder / WORKSPACE, origin=origin, name=info["name"])
+    try:
+        plan = make_plan(simulation, overrides, workspace=folder / WORKSPACE, origin=origin, name=info["name"])
+    except InputError:
+        # If it fails without the overrides too, the fault is the file's, and the message should say so.
+        make_plan(info["simulation"], workspace=folder / WORKSPACE, origin=short_path(folder / RUN_FILE))
+        raise
     # That the spelled-out values hide those of the copied globals.yaml is the point, and needs no note.
     return replace(plan, idle=tuple(item for item in plan.idle if item.direct))
-
-
-def file_name(name: str) -> str:
-    """An agent's name as a file's, whatever it holds."""
-    quoted = "".join(letter if letter.isalnum() else quote(letter, safe=" +").replace(".", "%2E") for letter in name)
-    return quoted if len(quoted.encode()) <= 200 else f"{quoted[:24]}~{quoted[-24:]}"
 
 
 class SavedResults(Results):
@@ -78,13 +70,12 @@ class SavedResults(Results):
 
     @cached_property
     def q_tables(self) -> dict[str, QTable]:  # type: ignore[override]
-        tables = {}
+        tables, stems = {}, self._q_table_stems()
         for entrant in self.plan.entrants:
-            for path in sorted((self.folder / Q_TABLES).glob("*.json")):
-                name = entrant.name if path.stem == file_name(entrant.name) else unquote(path.stem)
-                if (name == entrant.name or name.startswith(f"{entrant.name} v ")) and (
-                    space := space_of(entrant, self.plan.game)
-                ):
+            names = [name for name in stems if name == entrant.name or name.startswith(f"{entrant.name} v ")]
+            if names and (space := space_of(entrant, self.plan.game)):
+                for name in names:
+                    path = self.folder / Q_TABLES / f"{stems[name]}.json"
                     tables[name] = load_table(path, self.plan.game.name, space, entrant.values.get("initial_q", 0.0))
         return tables
 
@@ -99,15 +90,9 @@ class SavedResults(Results):
     def batches(self, name: str, columns: Sequence[str] | None = None) -> Iterator[Table]:
         if name not in self.table_names:
             return
-        path = self.folder / f"{file_name(name)}.parquet"
-        try:
-            with path.open("rb") as file:
-                for batch in pq.ParquetFile(file, pre_buffer=False).iter_batches(
-                    _ROWS_IN_A_BATCH, columns=columns and list(columns), use_threads=False
-                ):
-                    yield from_arrow(batch)
-        except (pa.ArrowException, OSError) as error:
-            raise InputError(f"{short_path(path)}: the file is missing or damaged ({error}).") from None
+        with reading_parquet(self.folder / f"{file_name(name)}.parquet") as file:
+            for batch in file.iter_batches(ROWS_IN_A_BATCH, columns=columns and list(columns), use_threads=False):
+                yield from_arrow(batch)
 
     def write_plots(self, formats: Sequence[str] = ("png",), folder: Path | None = None) -> list[Path]:
         from playchain.analysis.figures import save_figure
@@ -124,6 +109,13 @@ class SavedResults(Results):
         for frames, path in zip(tables.values(), paths, strict=True):
             write_csv(frames, path)
         return paths
+
+    def _q_table_stems(self) -> dict[str, str]:
+        """Of the files that are there, by the table's name. Where `run.json` does not list one, its stem tells."""
+        listed = self.info.get("q_tables") or {entrant.name: file_name(entrant.name) for entrant in self.plan.entrants}
+        names = {stem: name for name, stem in listed.items()}
+        stems = sorted(path.stem for path in (self.folder / Q_TABLES).glob("*.json"))
+        return {names.get(stem, unquote(stem)): stem for stem in stems}
 
 
 def _unpinned(simulation: Mapping[str, Any], overrides: Mapping[str, Any]) -> dict[str, Any]:

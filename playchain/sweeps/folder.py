@@ -5,7 +5,7 @@ A joined file says through which part it reaches, so a kill at any moment neithe
 
 import shutil
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import Any
 
@@ -14,19 +14,18 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from playchain.errors import InputError
-from playchain.files import check_format, parse_json, read_text, replacing, short_path, write_atomically
-from playchain.storage.recorder import json_text
-from playchain.storage.run_folder import IMAGE_FORMATS, MAX_RUN_FILE_BYTES, WORKSPACE
+from playchain.files import short_path, write_atomically
+from playchain.storage.parquet_files import ROWS_IN_A_BATCH, reading_parquet, write_parquet
+from playchain.storage.records import SweepRecord, json_text, read_record
+from playchain.storage.run_folder import IMAGE_FORMATS, WORKSPACE
 from playchain.sweeps.points import Run
 
 FORMAT = 1
 SWEEP_FILE, PARTS = "sweep.json", "parts"
 SUMMARY, CURVES = "summary", "curves"
 PLOTS = ("means", "heat_map", "curves", "agents", "search")
-_REQUIRED = {"name": str, "status": str, "runs": int, "seed": int, "varied": list, "facts": dict, "sweep": dict}
 _HEADLINES = ("mean_reward", "mean_score")
-_THROUGH = b"playchain_through_part"
-_ROWS_IN_A_BATCH = 200_000
+_THROUGH = "playchain_through_part"
 
 
 def is_sweep_folder(path: Path) -> bool:
@@ -38,17 +37,9 @@ class SweepFolder:
         self.path = path
 
     def read_info(self) -> dict[str, Any]:
-        file = short_path(self.path / SWEEP_FILE)
         if not is_sweep_folder(self.path):
             raise InputError(f"{short_path(self.path)}: this is not a sweep's folder: it has no {SWEEP_FILE}.")
-        info = parse_json(read_text(file, limit=MAX_RUN_FILE_BYTES), file)
-        check_format(info.get("format") if isinstance(info, dict) else None, FORMAT, file)
-        for key, kind in _REQUIRED.items():
-            if not isinstance(info.get(key), kind):
-                raise InputError(f'{file}: "{key}" is missing or damaged.')
-        if not info["varied"] or not all(isinstance(values, list) for values in info["facts"].values()):
-            raise InputError(f"{file}: it is damaged.")
-        return dict(info)
+        return read_record(self.path / SWEEP_FILE, SweepRecord, FORMAT)
 
     def write_info(self, info: Mapping[str, Any]) -> None:
         write_atomically(self.path / SWEEP_FILE, json_text({"format": FORMAT, **info}))
@@ -95,7 +86,7 @@ class SweepFolder:
         for path in self._files(SUMMARY):
             with _reading(path) as file:
                 if missing := {*names, "repetition", "seed", "error"} - {*file.schema_arrow.names}:
-                    raise pa.ArrowInvalid(f'it has no column "{min(missing)}"')
+                    raise pa.ArrowInvalid(f'going by {SWEEP_FILE} it should have a column "{min(missing)}"')
                 for group in range(file.num_row_groups):
                     tables.append(file.read_row_group(group, use_threads=False))
                     pa.default_memory_pool().release_unused()  # or a wide table's scratch adds up to half of it
@@ -114,7 +105,7 @@ class SweepFolder:
         for path in paths:
             empty = pa.unify_schemas(schemas, promote_options="permissive").empty_table()
             with _reading(path) as file:
-                for batch in file.iter_batches(_ROWS_IN_A_BATCH, use_threads=False):
+                for batch in file.iter_batches(ROWS_IN_A_BATCH, use_threads=False):
                     yield pa.concat_tables([empty, pa.table(batch)], promote_options="permissive")
 
     def join(self, summary: Iterable[pa.Table]) -> None:
@@ -137,7 +128,7 @@ class SweepFolder:
         if not (path := self.path / f"{name}.parquet").exists():
             return 0
         with _reading(path) as file:
-            return int((file.schema_arrow.metadata or {}).get(_THROUGH, 0))
+            return int((file.schema_arrow.metadata or {}).get(_THROUGH.encode(), 0))
 
 
 def arranged(table: pa.Table, rows: Iterable[int], names: Sequence[str]) -> pa.Table:
@@ -149,23 +140,12 @@ def arranged(table: pa.Table, rows: Iterable[int], names: Sequence[str]) -> pa.T
     return table if np.array_equal(order, np.arange(len(table))) else table.take(order)
 
 
-@contextmanager
-def _reading(path: Path) -> Iterator[pq.ParquetFile]:
-    try:
-        with path.open("rb") as file:
-            yield pq.ParquetFile(file, pre_buffer=False)
-    except (pa.ArrowException, OSError) as error:
-        way_out = (
-            "Delete it, and --resume will run its rows again" if path.stem.startswith(SUMMARY) else "Use --overwrite"
-        )
-        raise InputError(f"{short_path(path)}: the file is damaged ({str(error).rstrip('.')}). {way_out}.") from None
+def _reading(path: Path) -> AbstractContextManager[pq.ParquetFile]:
+    is_summary = path.stem.startswith(SUMMARY)
+    return reading_parquet(
+        path, "Delete it, and --resume will run its rows again." if is_summary else "Use --overwrite."
+    )
 
 
 def _write(tables: Iterable[pa.Table], path: Path, through: int) -> None:
-    pieces = iter(tables)
-    first = next(pieces)
-    schema = first.schema.with_metadata({b"playchain_format": str(FORMAT), _THROUGH: str(through)})
-    with replacing(path) as scratch, scratch.open("wb") as file, pq.ParquetWriter(file, schema) as writer:
-        writer.write_table(first)
-        for table in pieces:
-            writer.write_table(table)
+    write_parquet(tables, path, FORMAT, **{_THROUGH: str(through)})

@@ -57,7 +57,7 @@ def run_sweep(
         import_optuna()
     with closing(open_pool(workers, scheduler, definition.runs)) as pool:
         # Arrow and pandas are imported only now, while the workers start.
-        from playchain.storage.recorder import claimed
+        from playchain.storage.claims import claimed
         from playchain.storage.run_folder import COMPLETE, INTERRUPTED, RUNNING
         from playchain.sweeps.folder import SweepFolder
         from playchain.sweeps.results import SweepResults
@@ -84,7 +84,7 @@ def run_sweep(
 
 
 def _earlier_sweep(folder: "SweepFolder", *, resume: bool, overwrite: bool) -> dict[str, Any] | None:
-    from playchain.storage.recorder import contents
+    from playchain.storage.claims import contents
     from playchain.sweeps.folder import is_sweep_folder
 
     where = short_path(folder.path)

@@ -65,3 +65,17 @@ def test_replacing_a_file_waits_for_a_reader_to_let_go(write, folder, monkeypatc
     with pytest.raises(PermissionError) if content == "old" else nullcontext():
         files.write_atomically(path, "new")
     assert (path.read_text(), list(folder.iterdir())) == (content, [path])
+
+
+def test_each_learner_keeps_its_own_table_whatever_its_name():
+    long = "я" * 60
+    names = ["Q", "q", "nul", "COM1", 'a/b\\c:*?"<>|.', f"{long}1{long}", f"{long}2{long}"]
+    agents = [{"agent": "q_learner", "name": name, "globals": {"initial_q": at}} for at, name in enumerate(names)]
+    made = playchain.run({"schedule": "round_robin", "agents": agents}, episode_length=4, engine="python", out="run")
+    stems = [path.stem.upper() for path in Path("run/q_tables").iterdir()]
+    assert len(set(stems) - {"NUL", "COM1"}) == len(made.q_tables) >= len(names)
+    assert not set("".join(stems)) & set('/\\:*?"<>|.')
+    saved = playchain.load("run").q_tables
+    assert {name: table.values.tolist() for name, table in saved.items()} == {
+        name: table.values.tolist() for name, table in made.q_tables.items()
+    }

@@ -4,8 +4,11 @@ import signal
 import subprocess
 import sys
 import time
+from pathlib import Path
 
+import numpy as np
 import pandas as pd
+import pyarrow.parquet as pq
 import pytest
 from matplotlib.figure import Figure
 
@@ -14,7 +17,10 @@ from playchain import InputError, Simulation
 from playchain.errors import PlaychainError
 from playchain.running import Interrupted, run_into_folder
 from playchain.storage import recorder
+from playchain.storage.claims import claimed
 from playchain.workspace.plan import make_plan
+
+SAMPLES = Path(__file__).parent.parent / "samples"
 
 MINE = """
     from helpers import PERIOD
@@ -74,7 +80,7 @@ def test_an_unwritable_folder_is_found_before_the_run(cli, write):
 
 
 def test_two_runs_cannot_write_one_folder(folder):
-    with recorder.claimed(folder / "out"), pytest.raises(InputError, match="another playchain is writing"):
+    with claimed(folder / "out"), pytest.raises(InputError, match="another playchain is writing"):
         playchain.run(out="out")
 
 
@@ -229,3 +235,34 @@ def test_a_run_from_a_saved_table_repeats_with_the_same_rates(write, folder, cap
     playchain.run("second", out="third")
     assert_same_run(folder / "second", folder / "third")
     assert not caplog.records
+
+
+def test_a_changed_value_in_a_table_is_noticed(folder):
+    playchain.run(out="run", episodes=50, engine="python")
+    path = folder / "run" / "episodes.parquet"
+    table = pq.ParquetFile(path)
+    column = table.metadata.row_group(0).column(table.schema.names.index("epsilon"))
+    content = bytearray(path.read_bytes())
+    content[column.data_page_offset - 4] ^= 1  # in the last value of the column's dictionary
+    table.close()
+    path.write_bytes(content)
+    with pytest.raises(InputError, match=r"episodes\.parquet: the file is damaged"):
+        len(playchain.load("run").episodes)
+
+
+def test_a_bad_setting_is_blamed_on_whoever_gave_it(folder):
+    shutil.copytree(SAMPLES / "run", "run")
+    with pytest.raises(InputError, match=r"^argument: noise must be"):
+        playchain.run("run", noise=7)
+    record = folder / "run" / "run.json"
+    record.write_text(record.read_text().replace('"noise": 0.05', '"noise": 7'))
+    with pytest.raises(InputError, match=r"^run/run\.json: noise must be"):
+        playchain.run("run", seed=1)
+
+
+def test_a_compressed_checkpoint_is_not_unpacked():
+    shutil.copytree(SAMPLES / "unfinished_run", "run")
+    with np.load(SAMPLES / "unfinished_run/checkpoint/state.npz") as state:
+        np.savez_compressed("run/checkpoint/state.npz", **state, padding=np.zeros(10**6))
+    with pytest.raises(InputError, match="the checkpoint is damaged"):
+        playchain.run(out="run", resume=True)

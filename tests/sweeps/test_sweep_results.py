@@ -12,7 +12,7 @@ from pandas.testing import assert_frame_equal
 import playchain
 from playchain import InputError
 from playchain.errors import PlaychainError
-from playchain.storage.recorder import claimed
+from playchain.storage.claims import claimed
 from playchain.sweeps import job, rows
 from playchain.sweeps.statistics import intervals
 from playchain.workspace.workspace import Workspace

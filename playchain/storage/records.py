@@ -1,10 +1,17 @@
-"""What `run.json` must hold, for a folder to be read."""
+"""`run.json` and `sweep.json`: what each must hold, for its folder to be read."""
 
+import json
+from collections.abc import Mapping
+from pathlib import Path
 from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from playchain.errors import InputError
+from playchain.files import MEGABYTE, check_format, parse_json, read_text, short_path
+from playchain.settings import plain
+
+MAX_RECORD_BYTES = 50 * MEGABYTE
 
 _FileName = Annotated[str, Field(pattern=r"^[^./\\][^/\\]*$")]
 
@@ -35,10 +42,13 @@ class _Simulation(_Part):
     globals: dict[str, Any]
 
 
-class _Run(_Part):
+class Record(_Part):
     name: str
     status: Literal["running", "interrupted", "complete"]
     seed: int
+
+
+class RunRecord(Record):
     steps: Annotated[int, Field(ge=1, le=10**15)]
     steps_done: Annotated[int, Field(ge=0, le=10**15)] = 0
     game: _Game
@@ -46,12 +56,33 @@ class _Run(_Part):
     simulation: _Simulation
     tables: list[str]
     files: list[_FileName] = []
+    q_tables: dict[str, _FileName] = {}
+    """The stem of each table's file, where that does not spell the table's name."""
     findings: dict[str, Any] = {}
 
 
-def check_run_file(info: dict[str, Any], name: str) -> None:
+class SweepRecord(Record):
+    runs: int
+    varied: Annotated[list[str], Field(min_length=1)]
+    logarithmic: list[str] = []
+    drawn: list[str] = []
+    facts: dict[str, list[Any]]
+    sweep: dict[str, Any]
+
+
+def read_record(path: Path, schema: type[Record], newest: int) -> dict[str, Any]:
+    name = short_path(path)
+    info = parse_json(read_text(name, limit=MAX_RECORD_BYTES), name)
+    check_format(info.get("format") if isinstance(info, dict) else None, newest, name)
     try:
-        _Run.model_validate(info)
+        schema.model_validate(info)
     except ValidationError as errors:
         key = ".".join(map(str, errors.errors()[0]["loc"]))
         raise InputError(f'{name}: "{key}" is missing or damaged.') from None
+    return dict(info)
+
+
+def json_text(document: Mapping[str, Any]) -> str:
+    """Strict JSON: what is not a number is written as null."""
+    finite = json.loads(json.dumps(document, default=plain), parse_constant=lambda _: None)
+    return json.dumps(finite, indent=2) + "\n"

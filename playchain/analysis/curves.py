@@ -10,10 +10,13 @@ from playchain.analysis.intervals import RunningMean
 from playchain.tables import Table, row_count
 
 MAX_POINTS = 2000
-FINAL_SHARE = 20
-"""The final figures are over the last twentieth of the steps."""
 
 Measure = Callable[[Table], np.ndarray]
+
+
+def final_steps(steps: int) -> int:
+    """The final figures are over the last twentieth of the steps."""
+    return -(-steps // 20)
 
 
 class Curves:
@@ -25,7 +28,7 @@ class Curves:
         self.agents, self.steps, self._measures = list(agents), max(steps, 1), measures
         self.width = -(-self.steps // MAX_POINTS)
         """Steps in one point."""
-        self.final_steps = -(-self.steps // FINAL_SHARE)
+        self.final_steps = final_steps(self.steps)
         self._points = -(-self.steps // self.width)
         self.x = np.minimum(np.arange(self._points) * self.width + (self.width - 1) / 2, self.steps - 1)
         # All measures share one array, because a sweep pays for each call of NumPy once a run.

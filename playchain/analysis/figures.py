@@ -63,9 +63,9 @@ def count_along_x(axes: Any) -> None:
     axes.xaxis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:,.0f}"))
 
 
-def draw_curve(axes: Any, curves: Curves, measure: str, agent: int, label: str, shade: str, scale: float = 1.0) -> None:
+def draw_curve(axes: Any, curves: Curves, measure: str, agent: int, label: str, place: int, scale: float = 1.0) -> None:
     """A rolling mean, over the confidence band if there are repetitions, and over the raw points if not."""
-    along = curves.along[measure]
+    along, shade = curves.along[measure], colour(place)
     mean, margin = along.mean[agent] * scale, along.margin[agent] * scale
     window = max(len(mean) // _ROLLING_SHARE, 1)
     smooth, present = rolling_mean(mean, window), ~np.isnan(mean)
@@ -75,8 +75,8 @@ def draw_curve(axes: Any, curves: Curves, measure: str, agent: int, label: str, 
     elif window > 1:
         axes.plot(curves.x[present], mean[present], color=shade, alpha=0.22, linewidth=0.7)
     marker = "o" if present.sum() < 3 else None
-    # Scores often coincide, so the first agent, whom a run is about, is drawn last and widest.
-    style = {"color": shade, "marker": marker, "linewidth": 1.6 if agent else 2.2, "zorder": 3 if agent else 4}
+    # Scores often coincide, so the first colour, of the agent whom a run is about, is drawn last and widest.
+    style = {"color": shade, "marker": marker, "linewidth": 1.6 if place else 2.2, "zorder": 3 if place else 4}
     axes.plot(curves.x[present], smooth[present], label=literal(label), **style)
 
 

@@ -1,6 +1,7 @@
 """What a run gives back, whether it is held in memory or in a folder."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -43,6 +44,19 @@ def describe_run(plan: Plan) -> dict[str, Any]:
         ],
         "simulation": plan.pinned(),
     }
+
+
+@contextmanager
+def reporting_on(folder: Path | str) -> Iterator[None]:
+    """A saved run or sweep whose files are each sound may still have been put together from two."""
+    try:
+        yield
+    except InputError:
+        raise
+    except (LookupError, TypeError, ValueError, AttributeError) as error:
+        raise InputError(
+            f"{folder}: its JSON file and the tables do not fit together ({error!r}). Was one edited?"
+        ) from error
 
 
 class Results:

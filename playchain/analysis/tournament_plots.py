@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 from matplotlib.font_manager import FontProperties
+from matplotlib.ticker import PercentFormatter
 
 from playchain.analysis import figures
 
@@ -81,7 +82,8 @@ def heat_map(values: np.ndarray, names: Sequence[str], title: str, scale: str, *
     if not numbered:
         for text in axes.get_xticklabels():
             text.set_verticalalignment("center")
-    figure.colorbar(image, ax=axes, label=scale, shrink=0.7, aspect=25, fraction=0.1, pad=0.03)
+    ticks = PercentFormatter(1) if share else None
+    figure.colorbar(image, ax=axes, label=scale, format=ticks, shrink=0.7, aspect=25, fraction=0.1, pad=0.03)
     for row, column in np.argwhere(~np.isnan(shown)) if numbered else ():
         value = shown[row, column]
         text = f"{value:.0%}" if share else f"{value:.2f}" if abs(value) < 100 else f"{value:.3g}"

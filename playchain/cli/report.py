@@ -23,6 +23,7 @@ def report(
     as_json: options.Json = False,
 ) -> None:
     """Print the summary of a saved run or sweep, and redraw its plots."""
+    from playchain.analysis.results import reporting_on
     from playchain.cli import run, sweep
     from playchain.storage.run_folder import IMAGE_FORMATS
     from playchain.sweeps.results import SweepResults, load
@@ -38,18 +39,12 @@ def report(
         raise InputError(f"{folder}: --metric and --minimize are for a sweep, and this is a single run.")
     if out:
         out.mkdir(parents=True, exist_ok=True)
-    try:
+    with reporting_on(folder):
         if isinstance(results, SweepResults):
             sweep.show(results, as_json)
         else:
             run.show(results, as_json)
         written = results.write_plots([name for name in wanted if name != "csv"], out)
         written += results.write_csv(out) if csv or "csv" in wanted else []
-    except InputError:
-        raise
-    except (LookupError, TypeError, ValueError, AttributeError) as error:
-        raise InputError(
-            f"{folder}: its JSON file and the tables do not fit together ({error!r}). Was one edited?"
-        ) from error
     if written and not as_json:
         print("\nWrote " + "\n      ".join(map(str, written)))

@@ -192,6 +192,7 @@ def test_a_users_learning_step_is_compared_with_the_bundled_one(unseen, write):
     tab.do("step", by="episode")
     assert tab.view["records_updates"]
     tab.do("pin")
+    assert "run 1: noise 0.1" in [line["name"] for line in tab.view["reward"]["lines"]]
     tab.do("choose_simulation", name="mine")
     tab.do("step", by="episode")
     assert "run 1: ipd_q, noise 0.1" in [line["name"] for line in tab.view["reward"]["lines"]]

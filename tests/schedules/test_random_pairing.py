@@ -49,3 +49,9 @@ def test_a_large_run_keeps_sums_only(monkeypatch):
     assert "episodes" not in results.table_names
     assert "keep_episodes=all" in results.summary()
     assert len(population({"defector": 10}, steps=10, keep_episodes="all").episodes) == 100
+
+
+def test_the_learners_curve_is_the_widest():
+    results = playchain.run("ipd_population", agents={"cooperator": 3, "q_learner": 3}, steps=5)
+    widths = {line.get_label(): line.get_linewidth() for line in results.plot("learning").axes[0].lines}
+    assert widths["q_learner"] > widths["cooperator"]

@@ -86,8 +86,8 @@ class BoardDuelReport(EpisodesReport):
         note = figures.smoothing_note(self.curves, self.repetitions)
         axes = figures.new_axes(figure, title, f"Game{note}", "Share of games")
         measures = OUTCOMES[::-1] if agent else OUTCOMES
-        for measure, label, shade in zip(measures, ("wins", "draws", "losses"), (0, 7, 1), strict=True):
-            figures.draw_curve(axes, self.curves, measure, agent, label, figures.colour(shade))
+        for measure, label, place in zip(measures, ("wins", "draws", "losses"), (0, 7, 1), strict=True):
+            figures.draw_curve(axes, self.curves, measure, agent, label, place)
         if "epsilon" in self.source_columns:
             axes.plot(self.curves.x, self.curves.along["epsilon"].mean[0], ":", color=figures.INK, label="epsilon")
         bests = [best for side, best in enumerate(findings.get("best_without_losing", [])) if side in self.sides]

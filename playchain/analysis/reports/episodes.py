@@ -73,7 +73,7 @@ class EpisodesReport(Report):
         axes = figures.new_axes(figure, "Reward per Episode", f"Episode{note}", "Reward")
         best_first = np.argsort(-np.nan_to_num(self.curves.overall["reward"].mean, nan=-np.inf), kind="stable")
         for place, agent in enumerate(sorted(best_first[:MAX_CURVES])):
-            figures.draw_curve(axes, self.curves, "reward", agent, self.names[agent], figures.colour(place))
+            figures.draw_curve(axes, self.curves, "reward", agent, self.names[agent], place)
         self.draw_limits(axes)
         figures.count_along_x(axes)
         figures.add_legend(figure)

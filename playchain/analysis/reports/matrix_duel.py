@@ -90,7 +90,7 @@ class MatrixDuelReport(EpisodesReport):
         note = figures.smoothing_note(self.curves, self.repetitions)
         axes = figures.new_axes(figure, "Cooperation", f"Episode{note}", f"Share of moves that are {self._first_move}")
         for agent, name in enumerate(self.names[:8]):
-            figures.draw_curve(axes, self.curves, "cooperation_rate", agent, name, figures.colour(agent))
+            figures.draw_curve(axes, self.curves, "cooperation_rate", agent, name, agent)
         if "epsilon" in self.rates:
             axes.plot(self.curves.x, self.curves.along["epsilon"].mean[0], ":", color=figures.INK, label="epsilon")
         axes.set_ylim(-0.02, 1.02)
@@ -105,7 +105,7 @@ class MatrixDuelReport(EpisodesReport):
         note = figures.smoothing_note(curves, self.repetitions)
         axes = figures.new_axes(figure, "Reward per Round", f"Round of the match{note}", "Reward")
         for agent, name in enumerate(self.names[:2]):
-            figures.draw_curve(axes, curves, "reward", agent, name, figures.colour(agent))
+            figures.draw_curve(axes, curves, "reward", agent, name, agent)
         figures.count_along_x(axes)
         figures.add_legend(figure)
         return figure

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from playchain.analysis.curves import FINAL_SHARE
+from playchain.analysis.curves import final_steps
 from playchain.analysis.grouping import joined, ratio, sums_by_repetition, with_interval
 from playchain.analysis.reports.report import Frames, Plots, TextTable, counted
 from playchain.analysis.reports.tournament import TournamentReport, margins, percentages, text_rows
@@ -24,10 +24,6 @@ class RandomPairingReport(TournamentReport):
     @property
     def unit(self) -> str:
         return "Score per round" if self.info["game"]["family"] == "matrix" else "Reward per game"
-
-    @property
-    def final_steps(self) -> int:
-        return -(-self.steps // FINAL_SHARE)
 
     @cached_property
     def ranking(self) -> Table:  # type: ignore[override]
@@ -72,7 +68,7 @@ class RandomPairingReport(TournamentReport):
             "agent": ranking["agent"],
             "count": [f"{count:,}" for count in ranking["count"]],
             "whole run": margins(ranking, "mean_score", 3),
-            f"last {counted(self.final_steps, 'step')}": margins(ranking, "final_score", 3),
+            f"last {counted(final_steps(self.steps), 'step')}": margins(ranking, "final_score", 3),
         }
         if "cooperation_rate" in ranking:
             columns[f"playing {self.info['game']['actions'][0][0]}"] = percentages(ranking, "cooperation_rate")
@@ -127,7 +123,7 @@ class RandomPairingReport(TournamentReport):
     @cached_property
     def _sums(self) -> dict[str, np.ndarray]:
         def describe(rows: Table) -> tuple[np.ndarray, Table]:
-            matches, is_final = rows["matches"], rows["step"] >= self.steps - self.final_steps
+            matches, is_final = rows["matches"], rows["step"] >= self.steps - final_steps(self.steps)
             score = rows["mean_score"] * matches
             measures = {"matches": matches, "score": score, "reward": rows["mean_reward"] * matches}
             measures |= {"final_matches": matches * is_final, "final_score": score * is_final}

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from playchain.analysis import standings
-from playchain.analysis.curves import FINAL_SHARE
+from playchain.analysis.curves import final_steps
 from playchain.analysis.grouping import ratio
 from playchain.analysis.reports.report import Frames, Plots, TextTable, counted
 from playchain.analysis.reports.tournament import TournamentReport, margins, text_rows
@@ -130,7 +130,7 @@ class RoundRobinReport(TournamentReport):
         known = ~np.isnan(self._ceilings)
         if not known.any():
             return ["No opponent has a ceiling to set beside the learners."] * bool(self.learners)
-        last, ceiling = -(-self.steps // FINAL_SHARE), float(self._ceilings[known].mean())
+        last, ceiling = final_steps(self.steps), float(self._ceilings[known].mean())
         sums = np.zeros((2, len(self.names)))
         for rows in self.curve_rows(("reward",)):
             counts = known[rows["opponent"].codes_in(self.names)] & (rows["episode"] >= self.steps - last)

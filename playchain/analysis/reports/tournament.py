@@ -63,7 +63,7 @@ class TournamentReport(Report):
         learners = set(self.learners)
         shown = sorted(self.order, key=lambda agent: self.names[agent] not in learners)[:MAX_CURVES]
         for place, agent in enumerate(shown):
-            figures.draw_curve(axes, curves, "y", agent, self.names[agent], figures.colour(place))
+            figures.draw_curve(axes, curves, "y", agent, self.names[agent], place)
             self.draw_limit(axes, self.names[agent], figures.colour(place))
         figures.count_along_x(axes)
         figures.add_legend(figure)

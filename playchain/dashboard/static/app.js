@@ -1,7 +1,5 @@
 // The frame around the pages, and the link to the server: actions go up, frames come down.
 
-// Okabe and Ito's colours, which people with any common colour blindness can tell apart.
-playchain.colours = ["#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#222222", "#999999"];
 playchain.components = {};
 playchain.component = (name, options) => (playchain.components[name] = options);
 

@@ -14,6 +14,7 @@ from starlette.responses import FileResponse, HTMLResponse, JSONResponse, Redire
 from starlette.routing import BaseRoute, Mount, Route, WebSocketRoute
 from starlette.staticfiles import StaticFiles
 
+from playchain.dashboard.charts import COLOURS
 from playchain.dashboard.page import MAX_UPLOAD_BYTES
 from playchain.dashboard.pages import PAGES
 from playchain.dashboard.tab import THREAD_NAME
@@ -63,7 +64,7 @@ async def _page(request: Request) -> Response:
 
 async def _script(_: Request) -> Response:
     templates = {path.stem.replace("_", "-"): path.read_text(encoding="utf-8") for path in _sources("html")}
-    facts = json.dumps({"templates": templates, "maxUploadBytes": MAX_UPLOAD_BYTES})
+    facts = json.dumps({"templates": templates, "maxUploadBytes": MAX_UPLOAD_BYTES, "colours": COLOURS})
     scripts = [f"(() => {{\n{path.read_text(encoding='utf-8')}}})();" for path in _sources("js")]
     return Response(
         "\n".join([f"const playchain = {facts};", *scripts, "playchain.start();"]), media_type="text/javascript"

@@ -88,9 +88,11 @@ class Analysis(Page):
         colour = next(colour for colour in views.PIN_COLOURS if all(pin.colour != colour for pin in kept))
         self._pins_made += 1
         edits = [f"{name} {value}" for name, value in self.settings.edits.items() if name != "episodes"]
-        name = f"run {self._pins_made}: {', '.join([self.settings.plan.name, *edits[-3:]])}"
-        reward = self.run.series["reward"]
-        self._pins = [*kept, views.Pin(name, colour, reward.x, views.rolling(reward))]
+        reward, simulation = self.run.series["reward"], self.settings.plan.name
+        self._pins = [
+            *kept,
+            views.Pin(self._pins_made, simulation, edits[-3:], colour, reward.x, views.rolling(reward)),
+        ]
 
     @action
     def unpin(self) -> None:

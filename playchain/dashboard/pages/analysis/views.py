@@ -19,10 +19,17 @@ _SHORTEST_AXIS = 10_000
 
 @dataclass(frozen=True)
 class Pin:
-    name: str
+    number: int
+    simulation: str
+    edits: list[str]
     colour: str
     x: np.ndarray
     y: np.ndarray
+
+    def name_beside(self, run: Run) -> str:
+        """A legend has little room, so the simulation is left out where it goes without saying."""
+        obvious = self.edits and self.simulation == run.driver.plan.name
+        return f"run {self.number}: {', '.join(self.edits if obvious else [self.simulation, *self.edits])}"
 
 
 def rolling(series: Series) -> np.ndarray:
@@ -44,7 +51,7 @@ def reward_chart(run: Run, ceiling: float | None, pins: list[Pin]) -> dict[str, 
     each = "each episode" if reward.width == 1 else f"each {reward.width:,} episodes"
     lines = [
         charts.line(each, reward.x, reward.y, COLOURS[0], "faint"),
-        *(charts.line(pin.name, pin.x, pin.y, pin.colour, "dashed") for pin in pins),
+        *(charts.line(pin.name_beside(run), pin.x, pin.y, pin.colour, "dashed") for pin in pins),
         charts.line("opponent", theirs.x, rolling(theirs), COLOURS[1], "dotted"),
         charts.line("rolling mean", reward.x, rolling(reward), COLOURS[0]),
     ]

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any, Literal
 
 import pandas as pd
 
+from playchain.analysis.results import reporting_on
 from playchain.dashboard.choices import chosen
 from playchain.dashboard.page import Page, action
 from playchain.dashboard.reports import ShownReport
@@ -84,13 +85,12 @@ class Results(Page):
         if name:
             self.tab.busy(f"Reading {name}")
             try:
-                results = load(self.tab.workspace.root / name)
-                self._show(results)
+                with reporting_on(name):
+                    results = load(self.tab.workspace.root / name)
+                    self._show(results)
                 self.results = results
             except InputError as error:
                 self.problem = str(error)
-            except (LookupError, TypeError, ValueError, AttributeError) as error:
-                self.problem = f"{name}: its JSON file and the tables do not fit together ({error!r}). Was one edited?"
 
     def _show(self, results: SavedResults | SweepResults) -> None:
         self.report = ShownReport(results)

@@ -1,6 +1,7 @@
 """The errors that playchain raises on purpose. The command line prints them without a traceback."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from difflib import get_close_matches
 
 
@@ -18,6 +19,17 @@ class InputError(PlaychainError, ValueError):
 
 class BehaviorError(InputError):
     """A behavior or a game's rules failed during an episode."""
+
+
+@contextmanager
+def placed_at(place: str) -> Iterator[None]:
+    """Give a place to an error that has none."""
+    try:
+        yield
+    except InputError as error:
+        if ": " in str(error).partition('"')[0] or " both define " in str(error):
+            raise
+        raise InputError(f"{place}: {error}") from None
 
 
 def suggest(name: object, known: Iterable[str]) -> str:

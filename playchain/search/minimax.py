@@ -4,6 +4,7 @@ A move that wins at once is worth `win_value`, and each further move before the 
 The search keeps its own stack in arrays, so that it compiles and can live in an agent's fields.
 """
 
+import math
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -19,7 +20,10 @@ TOO_LARGE = (
     "this game is too large for minimax to search so far: one move took more than minimax_positions positions. "
     "Limit the moves that it looks ahead, as with --set minimax_depth=4, or raise minimax_positions"
 )
+HOPELESS = TOO_LARGE.replace("took more", "would take far more")
 
+# The work is forecast from its progress between these two counts of positions.
+_FIRST_LOOK, _SECOND_LOOK, _MARGIN = 5_000, 100_000, 1000
 _BEYOND = 1 << 40
 _SMALLEST_TABLE, _LARGEST_TABLE = 1 << 15, 1 << 20
 # A row of the table: a key, and the bounds between which that position's value is known to lie.
@@ -64,7 +68,7 @@ def search(rules: Any, memory: Memory, board: Board, player: int, depth: int, bu
     for place in range(size):
         boards[place] = board[place]
     _open(rules, stack[0], boards[:size], player, -_BEYOND, _BEYOND)
-    ply = 0
+    ply, positions, undecided = 0, 0, 0
     while ply > 0 or stack[0, _NEXT] < stack[0, _COUNT]:
         frame = stack[ply]
         if frame[_NEXT] == frame[_COUNT] or frame[_BEST] >= frame[_BETA]:
@@ -72,8 +76,12 @@ def search(rules: Any, memory: Memory, board: Board, player: int, depth: int, bu
             ply -= 1
             _back_up(memory, ply, -frame[_BEST])
             continue
-        budget -= 1
-        if budget < 0:
+        positions += 1
+        if positions == _FIRST_LOOK:
+            undecided = _undecided(stack, ply)
+        if positions == _SECOND_LOOK and _is_hopeless(rules, undecided, stack, ply, budget):
+            raise ValueError(HOPELESS)
+        if positions > budget:
             raise ValueError(TOO_LARGE)
         # One below the best so far, at the root, tells equal moves from worse ones.
         floor = max(frame[_ALPHA], frame[_BEST]) if ply else -_BEYOND if every_move else frame[_BEST] - 1
@@ -83,6 +91,27 @@ def search(rules: Any, memory: Memory, board: Board, player: int, depth: int, bu
         else:
             _back_up(memory, ply, value)
     return int(stack[0, _BEST])
+
+
+def _undecided(stack: np.ndarray, ply: int) -> int:
+    """How many plies from the root still wait for the value of their first move."""
+    plies = 0
+    while plies < ply and stack[plies, _NEXT] == 0:
+        plies += 1
+    return plies
+
+
+def _is_hopeless(rules: Any, earlier: int, stack: np.ndarray, ply: int, budget: int) -> bool:
+    """Would the work, growing by the ply as it did since the first look, end far beyond the budget?
+
+    A game with few boards only seems to grow so: the table soon knows them all.
+    """
+    undecided = _undecided(stack, ply)
+    if undecided > earlier:
+        return False
+    growth = math.log(_SECOND_LOOK / _FIRST_LOOK) / (earlier - undecided + 1)
+    work, boards = math.log(_SECOND_LOOK) + growth * undecided, rules.cells * math.log(rules.marks)
+    return min(work, boards) > math.log(budget) + math.log(_MARGIN)
 
 
 def _try_next_move(

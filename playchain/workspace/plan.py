@@ -2,31 +2,26 @@
 
 import json
 import os
-from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from playchain.chain.blueprint import Entrant, TooLarge, array_shapes, first_value
-from playchain.episodes.population import MAX_INDIVIDUALS
-from playchain.errors import InputError, suggest
-from playchain.files import short_path
+from playchain.chain.blueprint import Entrant, array_shapes
+from playchain.errors import InputError, placed_at
 from playchain.games.game import Game
-from playchain.learning.files import load_table
-from playchain.learning.q_table import VALUES, first_values, space_of
 from playchain.schedules import Schedule
-from playchain.settings import Global, as_globals, plain, shown
-from playchain.workspace.entries import SELF, Entry, entry_for, listed_entries, with_distinct_names
-from playchain.workspace.layers import DEFAULT, IdleSetting, Layer, Layers
+from playchain.settings import Global, as_globals, plain
+from playchain.workspace import roster
+from playchain.workspace.entrants import entrant_for
+from playchain.workspace.entries import SELF, listed_entries
+from playchain.workspace.layers import IdleSetting, Layer, Layers
 from playchain.workspace.schemas import SimulationSchema, validated
 from playchain.workspace.workspace import RUN_GLOBALS, Workspace
 from playchain.workspace.yaml_files import place_of
 
 DEFAULT_SIMULATION = "ipd_q"
 ARGUMENT = "argument"
-TABLE_FILE = "q_table"
 
 Source = str | os.PathLike[str] | Mapping[str, Any]
 
@@ -112,9 +107,9 @@ def make_plan(
             f"{place_of(document, 'vary', default=origin)}: this is a sweep. Run it with `playchain sweep`."
         )
     spec = validated(SimulationSchema, document, origin)
-    with _at(place_of(document, "game", default=origin)):
+    with placed_at(place_of(document, "game", default=origin)):
         game_type = workspace.game(spec.game)
-    with _at(place_of(document, "schedule", default=origin)):
+    with placed_at(place_of(document, "schedule", default=origin)):
         schedule = workspace.schedule(spec.schedule)
     shared, agents, by_agent = _sorted_overrides(overrides)
     layers = Layers(workspace, spec.game)
@@ -125,13 +120,13 @@ def make_plan(
     game = _built_game(game_type, spec.game, settings)
     agents_origin = origin if agents is not None else place_of(document, "agents", default=origin)
     entries = listed_entries(document["agents"] if agents is None else agents, agents_origin, layers)
-    entries += _invited(schedule, len(entries), settings, sources, layers)
-    entries = _arranged(entries, by_agent, origin, schedule, layers)
+    entries += roster.invited(schedule, len(entries), settings, sources, layers)
+    entries = roster.arranged(entries, by_agent, origin, schedule, layers)
     counts = {entry.name: entry.count for entry in entries}
-    with _at(agents_origin):
-        _check_counts(counts, schedule, spec.schedule)
+    with placed_at(agents_origin):
+        roster.check_counts(counts, schedule, spec.schedule)
         schedule.check(game, counts, settings)
-    resolved = [_entrant(entry, game, layers) for entry in entries]
+    resolved = [entrant_for(entry, game, layers) for entry in entries]
     layers.note_unread()
     return Plan(
         name=name or (spec.schedule if isinstance(simulation, Mapping) else Path(simulation).stem),
@@ -149,17 +144,6 @@ def make_plan(
         request=(simulation, overrides, origin),
         layers=layers,
     )
-
-
-@contextmanager
-def _at(place: str) -> Iterator[None]:
-    """Give a place to an error that has none."""
-    try:
-        yield
-    except InputError as error:
-        if ": " in str(error).partition('"')[0] or " both define " in str(error):
-            raise
-        raise InputError(f"{place}: {error}") from None
 
 
 def _built_game(game_type: Any, name: str, settings: Mapping[str, Any]) -> Game:
@@ -186,104 +170,6 @@ def _sorted_overrides(overrides: Mapping[str, Any]) -> tuple[dict[str, Any], Any
         elif not (key == "seed" and value is None):
             shared[key] = value
     return shared, agents, by_agent
-
-
-def _invited(
-    schedule: type[Schedule], listed: int, settings: Mapping[str, Any], sources: Layer, layers: Layers
-) -> list[Entry]:
-    names = Counter(schedule.invited(listed, settings))
-    source = sources.get("opponent")
-    if source and not names and layers.is_edit("opponent", source):
-        layers.note("opponent", source, "has no effect, because this simulation lists its agents")
-    origin = source.origin if source else DEFAULT
-    return [entry_for({"agent": name, "count": count}, origin, layers) for name, count in names.items()]
-
-
-def _arranged(
-    entries: list[Entry], by_agent: Mapping[str, Any], origin: str, schedule: type[Schedule], layers: Layers
-) -> list[Entry]:
-    pending = dict(by_agent)
-
-    def overridden(entry: Entry, names: Sequence[str]) -> Entry:
-        keys = [key for key in by_agent if key.rpartition(".")[0] in names]
-        own = {key.rpartition(".")[2]: by_agent[key] for key in keys}
-        for key in keys:
-            pending.pop(key, None)
-        own.pop("count", None)
-        return replace(entry, layers=(*entry.layers, layers.flat(own, origin, direct=True))) if own else entry
-
-    count = Global(1, min=0, max=MAX_INDIVIDUALS)
-    for index, entry in enumerate(entries):
-        if (key := f"{entry.name}.count") in by_agent:
-            try:
-                entries[index] = replace(entry, count=count.check(pending.pop(key, by_agent[key])))
-            except ValueError as error:
-                raise InputError(f"{origin}: agents.{key} {error}.") from None
-    entries = with_distinct_names(
-        [entry for entry in entries if entry.count or schedule.replaces], schedule.named_copies
-    )
-    entries = [overridden(entry, (entry.name, entry.copy_of)) for entry in entries]
-    for key in pending:
-        name = key.rpartition(".")[0] or key
-        hint = suggest(name, [entry.name for entry in entries])
-        raise InputError(f'{origin}: agents.{key}: no agent here is named "{name}".{hint}')
-    for index, entry in enumerate(entries):
-        if entry.twin:
-            if not index or not schedule.keeps_order:
-                raise InputError(f'{entry.origin}: "{SELF}" can only be an opponent in a duel.')
-            entries[index] = replace(entries[0], name=entry.name, count=entry.count, twin=True)
-    return entries if schedule.keeps_order else sorted(entries, key=lambda entry: entry.name)
-
-
-def _check_counts(counts: Mapping[str, int], schedule: type[Schedule], name: str) -> None:
-    total = sum(counts.values())
-    if total < schedule.fewest_agents:
-        raise InputError(f"the schedule {name} needs at least {schedule.fewest_agents} agents, and has {total}.")
-    if total > MAX_INDIVIDUALS:
-        raise InputError(f"there are {total:,} agents. The limit is {MAX_INDIVIDUALS:,}.")
-
-
-def _entrant(entry: Entry, game: Game, layers: Layers) -> tuple[Entrant, Layer]:
-    place = entry.origin if entry.chain_origin.startswith("bundled") else entry.chain_origin
-    with _at(place):
-        kind = layers.workspace.kind(entry.chain, entry.use, game)
-    if not kind.sets_a_move:
-        raise InputError(f'{place}: the chain of "{entry.name}" never sets a move: no behavior in it writes me.move.')
-    for layer in entry.layers:
-        for name, setting in layer.items():
-            if name not in kind.globals and not setting.origin.startswith("bundled"):
-                raise InputError(
-                    f'{setting.origin}: no behavior of "{entry.name}" reads {name}.{suggest(name, kind.globals)}'
-                )
-    values, sources = layers.resolve(kind.globals, entry.layers)
-    try:
-        shapes = array_shapes(kind, values, game)
-    except TooLarge as error:
-        raise _too_large(error, entry, game, values, sources) from None
-    except Exception as error:
-        raise InputError(f'{place}: the arrays of "{entry.name}" cannot be sized: {error}') from error
-    entrant = Entrant(entry.name, kind, values, shapes, entry.count, twin=entry.twin)
-    return _with_table(entrant, game, sources), sources
-
-
-def _too_large(error: TooLarge, entry: Entry, game: Game, values: Mapping[str, Any], sources: Layer) -> InputError:
-    numbers = [name for name in error.settings if isinstance(values[name], int)]
-    if not numbers:
-        return InputError(f'{entry.origin}: {game.name} has too many states for "{entry.name}": {error}')
-    name = max(numbers, key=lambda name: sources[name].origin != DEFAULT)
-    return InputError(f"{sources[name].origin}: with {name} {shown(values[name])}, {error}")
-
-
-def _with_table(entrant: Entrant, game: Game, sources: Layer) -> Entrant:
-    path = entrant.values.get(TABLE_FILE)
-    if not path:
-        return entrant
-    space = space_of(entrant, game)
-    if space is None:
-        raise InputError(f'{sources[TABLE_FILE].origin}: "{entrant.name}" has no table that a file could fill.')
-    table = load_table(short_path(path), game.name, space, first_value(entrant, VALUES))
-    insisted = {name for name, source in sources.items() if source.direct}
-    return replace(entrant, born_with=first_values(table, entrant, insisted))
 
 
 def _still_used(entrant: Entrant, chain: Sequence[str]) -> dict[str, str]:

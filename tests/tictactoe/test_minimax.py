@@ -86,3 +86,28 @@ def test_a_large_game_is_refused_unless_the_depth_is_limited():
     with pytest.raises(InputError, match=r"too large for minimax.*minimax_depth"):
         playchain.match("minimax", "random", game="hex", size=7, minimax_positions=100_000)
     assert playchain.match("minimax", "random", game="hex", size=4, minimax_depth=4).scores[0] > 0
+
+
+@pytest.mark.parametrize("size", [7, 11, 19])
+def test_a_hopeless_search_is_refused_long_before_its_budget_is_spent(size):
+    with pytest.raises(InputError, match="would take far more than minimax_positions"):
+        playchain.move_values(game="hex", size=size)
+
+
+def test_a_long_search_that_fits_is_not_taken_for_hopeless():
+    def legal(board, player, move):
+        return board[move] == 0
+
+    def apply(board, player, move):
+        for cell in range(81):
+            if cell // 9 <= move // 9 and cell % 9 <= move % 9:
+                board[cell] = 1
+
+    def outcome(board, player, move):
+        return 1 - player if move == 80 else playchain.ONGOING
+
+    # Chomp: 2^81 boards by its looks and 48,620 in fact. On a square only the bite that leaves an L wins (Gale 1974).
+    chomp = playchain.Rules(start=[0] * 81, moves=81, marks=2, legal=legal, apply=apply, outcome=outcome)
+    with pytest.raises(InputError, match="took more"):
+        Minimax(chomp, positions=200_000).values(chomp.start, 0)
+    assert [move for move, value in Minimax(chomp).values(chomp.start, 0).items() if value > 0] == [70]

@@ -1,0 +1,81 @@
+"""Who takes part: the listed entries, those that the schedule invites, and the overrides for one of them."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+from playchain.episodes.population import MAX_INDIVIDUALS
+from playchain.errors import InputError, suggest
+from playchain.schedules import Schedule
+from playchain.settings import Global
+from playchain.workspace.entries import SELF, Entry, entry_for, with_distinct_names
+from playchain.workspace.layers import DEFAULT, Layer, Layers
+
+_COUNT = Global(1, min=0, max=MAX_INDIVIDUALS)
+
+
+def invited(
+    schedule: type[Schedule], listed: int, settings: Mapping[str, Any], sources: Layer, layers: Layers
+) -> list[Entry]:
+    names = Counter(schedule.invited(listed, settings))
+    source = sources.get("opponent")
+    if source and not names and layers.is_edit("opponent", source):
+        layers.note("opponent", source, "has no effect, because this simulation lists its agents")
+    origin = source.origin if source else DEFAULT
+    return [entry_for({"agent": name, "count": count}, origin, layers) for name, count in names.items()]
+
+
+def arranged(
+    entries: list[Entry], by_agent: Mapping[str, Any], origin: str, schedule: type[Schedule], layers: Layers
+) -> list[Entry]:
+    """In their final order, with their final names. The keys of `by_agent` are "NAME.KEY"."""
+    counted = [_with_count(entry, by_agent, origin) for entry in entries]
+    named = with_distinct_names([entry for entry in counted if entry.count or schedule.replaces], schedule.named_copies)
+    _refuse_strangers(by_agent, entries, named, origin)
+    entries = _with_twins([_with_values(entry, by_agent, origin, layers) for entry in named], schedule)
+    return entries if schedule.keeps_order else sorted(entries, key=lambda entry: entry.name)
+
+
+def check_counts(counts: Mapping[str, int], schedule: type[Schedule], name: str) -> None:
+    total = sum(counts.values())
+    if total < schedule.fewest_agents:
+        raise InputError(f"the schedule {name} needs at least {schedule.fewest_agents} agents, and has {total}.")
+    if total > MAX_INDIVIDUALS:
+        raise InputError(f"there are {total:,} agents. The limit is {MAX_INDIVIDUALS:,}.")
+
+
+def _with_count(entry: Entry, by_agent: Mapping[str, Any], origin: str) -> Entry:
+    key = f"{entry.name}.count"
+    try:
+        return replace(entry, count=_COUNT.check(by_agent[key])) if key in by_agent else entry
+    except ValueError as error:
+        raise InputError(f"{origin}: agents.{key} {error}.") from None
+
+
+def _with_values(entry: Entry, by_agent: Mapping[str, Any], origin: str, layers: Layers) -> Entry:
+    names = entry.name, entry.copy_of
+    own = {key.rpartition(".")[2]: value for key, value in by_agent.items() if key.rpartition(".")[0] in names}
+    own.pop("count", None)
+    return replace(entry, layers=(*entry.layers, layers.flat(own, origin, direct=True))) if own else entry
+
+
+def _refuse_strangers(
+    by_agent: Mapping[str, Any], listed: Sequence[Entry], named: Sequence[Entry], origin: str
+) -> None:
+    counts = {f"{entry.name}.count" for entry in listed}  # one whose count became 0 is no longer among the named
+    names = {name for entry in named for name in (entry.name, entry.copy_of)}
+    for key in by_agent:
+        if key not in counts and key.rpartition(".")[0] not in names:
+            name = key.rpartition(".")[0] or key
+            hint = suggest(name, [entry.name for entry in named])
+            raise InputError(f'{origin}: agents.{key}: no agent here is named "{name}".{hint}')
+
+
+def _with_twins(entries: list[Entry], schedule: type[Schedule]) -> list[Entry]:
+    for index, entry in enumerate(entries):
+        if entry.twin:
+            if not index or not schedule.keeps_order:
+                raise InputError(f'{entry.origin}: "{SELF}" can only be an opponent in a duel.')
+            entries[index] = replace(entries[0], name=entry.name, count=entry.count, twin=True)
+    return entries

@@ -4,6 +4,8 @@ import sys
 
 import pytest
 
+from playchain.native import cache as machine_code
+
 SCRIPT = """
 import sys
 from playchain.native import kernel
@@ -32,6 +34,29 @@ def test_a_warm_cache_spares_numba_and_a_damaged_one_is_mended(folder):
     entry.write_bytes(content)
     assert run_with_cache(cache) == ["144", "True"]
     assert run_with_cache(cache) == ["144", "False"]
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [
+        lambda entry, other: entry.write_bytes(b""),
+        lambda entry, other: entry.write_bytes(entry.read_bytes()[:-1]),
+        lambda entry, other: entry.write_bytes(bytes(len(entry.read_bytes()))),
+        lambda entry, other: other.replace(entry),
+        lambda entry, other: (entry.unlink(), entry.mkdir()),
+    ],
+    ids=["empty", "cut short", "zeroed", "another's", "a folder"],
+)
+def test_a_damaged_entry_is_never_loaded(folder, monkeypatch, damage):
+    monkeypatch.setenv("PLAYCHAIN_CACHE", str(folder))
+    first, second = (machine_code.ObjectCode(symbol, "int", [], b"code") for symbol in ("first", "second"))
+    machine_code.write(first)
+    machine_code.write(second)
+    assert machine_code.read("first") == first
+    damage(folder / "first.bin", folder / "second.bin")
+    assert machine_code.read("first") is None
+    machine_code.write(first)
+    assert not list(folder.glob(".*.tmp"))
 
 
 def test_an_unwritable_cache_costs_only_time(write):

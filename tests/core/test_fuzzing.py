@@ -194,6 +194,20 @@ def test_damaged_sweeps():
     check()
 
 
+def test_a_damaged_sweep_record(folder):
+    shutil.copytree(SAMPLES / "sweep", "sweep")
+    record = folder / "sweep" / "sweep.json"
+
+    @settings(max_examples=60)
+    @given(edited(json.loads(record.read_bytes())))
+    def check(changed):
+        record.write_text(json.dumps(changed))
+        with suppress(InputError):
+            assert "varying lookback" in playchain.load("sweep").text()
+
+    check()
+
+
 @settings(max_examples=300)
 @given(damaged(b"(;FF[4]GM[11]SZ[5]AB[a1]PL[W];W[b2];B[c3](;W[d4];B[resign])(;W[e5]))"))
 def test_damaged_sgf(content):

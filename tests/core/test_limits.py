@@ -4,6 +4,11 @@ import pytest
 
 import playchain
 from playchain import InputError, Rules
+from playchain.interop.puzzles import COLUMNS, load_puzzles
+from playchain.interop.sgf import load_sgf, read_sgf
+from playchain.sweeps.cluster import parcel_of
+from playchain.sweeps.definition import read_definition
+from playchain.sweeps.validation import Sweep
 from playchain.workspace.plan import make_plan
 
 
@@ -15,6 +20,10 @@ def many(count):
     ("simulation", "overrides", "cause"),
     [
         ("ipd_q", {"repetitions": 1_000_001}, "from 1 to 1,000,000"),
+        ("ipd_q", {"episodes": 10**12 + 1}, "from 1 to 1,000,000,000,000"),
+        ("tictactoe_compare", {"stages": list(range(21))}, "at most 20 numbers"),
+        ("tictactoe_compare", {"compare_with": ["random"] * 21}, "up to 20 agents"),
+        ("ipd_q", {"machine": dict.fromkeys(range(10_001))}, "1 to 10,000 states"),
         ("ipd_q", {"threads": 257}, "from 1 to 256"),
         ("ipd_q", {"payoffs.reward": 1.1e12}, "to 1,000,000,000,000"),
         ("ipd_q", {"opponent": ["random"] * 101}, "up to 100 names"),
@@ -45,6 +54,10 @@ def test_a_list_has_at_most_100_000_numbers():
         ("behaviors/big.py", 1, make_plan),
         ("table.json", 200, lambda: make_plan("ipd_q", {"q_table": "table.json"})),
         ("out/run.json", 50, lambda: playchain.load("out")),
+        ("out/sweep.json", 50, lambda: playchain.load("out")),
+        ("game.sgf", 1, lambda: load_sgf("game.sgf")),
+        ("puzzles.csv", 10, lambda: load_puzzles("puzzles.csv")),
+        ("behaviors/data.bin", 200, lambda: parcel_of(Sweep(read_definition({"vary": {"noise": 0}})), "auto")),
     ],
 )
 def test_a_file_past_its_size_is_refused(write, file, megabytes, open_it):
@@ -83,6 +96,7 @@ def test_a_populations_limits(simulation, overrides, cause):
 @pytest.mark.parametrize(
     ("keys", "cause"),
     [
+        ({"repetitions": 500_001}, "1,000,002 runs. The limit is 1,000,000"),
         ({"workers": 513}, "from 0 to 512"),
         ({"sampler": "optuna", "samples": 10_001, "maximize": "mean_reward"}, "The limit is 10,000"),
     ],
@@ -90,3 +104,38 @@ def test_a_populations_limits(simulation, overrides, cause):
 def test_a_sweeps_limits(keys, cause):
     with pytest.raises(InputError, match=cause):
         playchain.sweep(vary={"lookback": [1, 2]}, **keys)
+
+
+def test_agents_build_on_one_another_30_deep(write):
+    write("agents/a0.yaml", "chain: [grudger]")
+    for number in range(1, 31):
+        write(f"agents/a{number}.yaml", f"agent: a{number - 1}")
+    assert list(make_plan("ipd_q", {"opponent": "a29"}).entrants[1].kind.chain) == ["grudger"]
+    with pytest.raises(InputError, match="more than 30 levels deep"):
+        make_plan("ipd_q", {"opponent": "a30"})
+
+
+def test_borrowed_agents_are_counted_as_they_come(write):
+    write("simulations/crowd.yaml", f"agents: [{'random,' * 1001}]")
+    with pytest.raises(InputError, match="The limit is 2,000"):
+        make_plan({"agents": [{"agents_of": "crowd"}] * 2 + [{"agents_of": "never reached"}]})
+
+
+def test_an_sgf_game_has_at_most_10_000_values():
+    assert len(read_sgf(f"(;SZ[3]{';B[]' * 9_999})").history) == 9_999
+    with pytest.raises(InputError, match=":1: the game has more than the limit of 10,000 values"):
+        read_sgf(f"(;SZ[3]{';B[]' * 10_000})")
+
+
+def test_a_puzzle_files_header_is_in_its_first_1000_lines(write):
+    table = ",".join(COLUMNS) + "\n3,first,,,b2,easy"
+    assert len(load_puzzles(write("puzzles.csv", "title\n" * 999 + table))) == 1
+    with pytest.raises(InputError, match="none of the first 1,000 lines is a header"):
+        load_puzzles(write("puzzles.csv", "title\n" * 1000 + table))
+
+
+def test_an_htp_command_has_at_most_100_000_characters(cli):
+    typed = f"{'name':100000}\n{'name':100001}\n{'quit':>350000}\nname\n"
+    refusal = "? the command is longer than the limit of 100,000 characters"
+    replies = cli("htp", "--agent", "random", typed=typed).out.split("\n\n")
+    assert replies == ["= playchain", refusal, refusal, "= playchain", ""]

@@ -7,6 +7,9 @@ from pathlib import Path
 import pytest
 
 import playchain
+from playchain.games.hex_game import Position
+from playchain.interop.puzzles import load_puzzles
+from playchain.interop.sgf import load_sgf
 
 SAMPLES = Path(__file__).parent.parent / "samples"
 
@@ -65,3 +68,44 @@ def test_a_saved_sweep_opens(cli):
     row = saved.summary.iloc[3]
     again = playchain.run(workspace="sweep/workspace", lookback=2, seed=int(row.seed))
     assert again.metrics["mean_reward"] == row.mean_reward
+
+
+def test_an_unfinished_evolution_resumes():
+    shutil.copytree(SAMPLES / "unfinished_grid", "run")
+    resumed = playchain.run(out="run", resume=True, engine="python")
+    unbroken = playchain.run("run", engine="python")
+    assert resumed.table_names == ["shares", "grid"]
+    assert all(resumed.table(name).equals(unbroken.table(name)) for name in resumed.table_names)
+
+
+def test_a_killed_sweep_opens():
+    saved = playchain.load(SAMPLES / "unfinished_sweep")
+    assert not saved.complete
+    assert saved.curves[saved.curves.agent == "defector"].reward.tolist() == [10, 10, 15, 15]
+    assert saved.summary.episode_length.tolist() == [2, 3]
+
+
+def test_a_workspaces_files_keep_their_meaning():
+    given = {"workspace": SAMPLES / "workspace", "engine": "python"}
+    episodes = playchain.run("meeting", **given).episodes
+    assert dict(zip(episodes.agent, episodes.reward, strict=True)) == {"hawk": 16, "dove": 4}
+    assert playchain.sweep("lengths", workers=0, **given).summary.episode_length.tolist() == [1, 2, 3]
+    assert playchain.Simulation("tictactoe_q", **given).agent("q_learner").epsilon == 0.25
+
+
+def test_a_saved_board_table_loads():
+    model = playchain.Simulation("tictactoe_q", q_table=SAMPLES / "tictactoe_table.json", engine="python")
+    learner = model.agent("q_learner")
+    assert (learner.episodes_trained, learner.q.min(), learner.q.max()) == (2, -0.1, 0.05)
+
+
+def test_a_saved_hex_game_opens():
+    game = load_sgf(SAMPLES / "game.sgf")
+    assert [game.name(turn.move) for turn in game.history] == ["a2", "swap", "c3", "d2", "resign"]
+    assert (game.size, game.opening_rule, game.names, game.winner) == (5, "swap", ("Zoë [1]", "Bob"), playchain.SECOND)
+
+
+def test_saved_puzzles_open():
+    first, _ = load_puzzles(SAMPLES / "puzzles.csv")
+    assert first.position == Position.of(4, ["b3", "c3", "b4"], ["c2", "d3"], playchain.SECOND)
+    assert (sorted(map(first.position.name, first.winning_moves)), first.tier) == (["b1", "b2"], "easy")

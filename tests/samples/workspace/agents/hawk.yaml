@@ -1,0 +1,3 @@
+format: 1
+description: Always the second action.
+agent: defector

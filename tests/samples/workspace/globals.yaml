@@ -1,0 +1,4 @@
+format: 1
+episode_length: 4
+tictactoe:
+  epsilon: 1/4

@@ -1,0 +1,4 @@
+format: 1
+simulation: meeting
+vary:
+  episode_length: {range: [1, 4]}

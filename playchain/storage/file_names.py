@@ -1,6 +1,7 @@
 """Names of agents and tables as names of files, on any system."""
 
 import re
+import sys
 from collections.abc import Iterable
 from itertools import count
 from urllib.parse import quote
@@ -10,7 +11,7 @@ _MAX_BYTES = 200
 
 
 def file_name(name: str) -> str:
-    quoted = "".join(letter if letter.isalnum() else quote(letter, safe=" +").replace(".", "%2E") for letter in name)
+    quoted = "".join(map(_spelled, name))
     if _WINDOWS_DEVICES.fullmatch(quoted):
         return f"%{ord(quoted[0]):X}{quoted[1:]}"
     return quoted if len(quoted.encode()) <= _MAX_BYTES else f"{quoted[:24]}~{quoted[-24:]}"
@@ -27,3 +28,9 @@ def distinct_file_names(names: Iterable[str]) -> dict[str, str]:
         stems[name] = stem
         taken.add(stem.casefold())
     return stems
+
+
+def _spelled(letter: str) -> str:
+    if letter.isalnum() and letter.encode(sys.getfilesystemencoding(), errors="ignore"):
+        return letter
+    return quote(letter, safe=" +").replace(".", "%2E")

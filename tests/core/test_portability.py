@@ -11,6 +11,7 @@ import pytest
 
 import playchain
 from playchain import files
+from playchain.storage.file_names import file_name
 from playchain.workspace.workspace import BUNDLED_ROOT
 
 POSIX_MODULES = {"fcntl", "grp", "multiprocessing", "pty", "pwd", "readline", "resource", "termios", "tty"}
@@ -79,3 +80,9 @@ def test_each_learner_keeps_its_own_table_whatever_its_name():
     assert {name: table.values.tolist() for name, table in saved.items()} == {
         name: table.values.tolist() for name, table in made.q_tables.items()
     }
+
+
+@pytest.mark.parametrize(("encoding", "stem"), [("utf-8", "Zoë研"), ("latin-1", "Zoë%E7%A0%94")])
+def test_a_files_name_has_only_letters_that_the_system_can_hold(monkeypatch, encoding, stem):
+    monkeypatch.setattr(sys, "getfilesystemencoding", lambda: encoding)
+    assert file_name("Zoë研") == stem

@@ -35,19 +35,9 @@ class CheckedLowering(Lowering):
     def emit(self, inst: Any) -> Any:
         if isinstance(inst, ir.SetItem | ir.StaticSetItem):
             self._check_item(self.typeof(inst.target.name), inst.value)
-            index = inst.index if isinstance(inst, ir.SetItem) else inst.index_var
-            if self._is_number(inst.value) and (pointer := self._item_pointer(inst.target, index)) is not None:
-                item_type = self.typeof(inst.target.name).dtype
-                return self.context.pack_value(self.builder, item_type, self._as(inst.value, item_type), pointer)
         return super().emit(inst)
 
     def lower_expr(self, result_type: Any, expr: Any) -> Any:
-        if expr.op in ("getitem", "static_getitem"):
-            index = expr.index if expr.op == "getitem" else expr.index_var
-            if (pointer := self._item_pointer(expr.value, index)) is not None:
-                item_type = self.typeof(expr.value.name).dtype
-                item = self.context.unpack_value(self.builder, item_type, pointer)
-                return self.context.cast(self.builder, item, item_type, result_type)
         if expr.op == "unary" and expr.fn is operator.neg:
             self._check_negation(expr.value)
         if expr.op in ("binop", "inplace_binop"):
@@ -101,10 +91,26 @@ class CheckedLowering(Lowering):
             return power.lower(self, power.get_call_type(None, (natural, natural), {}), None, [first, second])
         if operation in (operator.lshift, operator.rshift):
             return self._shift(operation, first, second)
+        if operation is operator.mod:
+            return self._remainder(first, second)
         if operation is operator.floordiv:
             extreme = builder.icmp_signed("==", first, INT(_SMALLEST))
             self._fail_if(builder.and_(extreme, builder.icmp_signed("==", second, INT(-1))), OverflowError, OVERFLOW)
         return None
+
+    def _remainder(self, value: Any, divisor: Any) -> Any:
+        """Division is slow, and the number of states or of moves is often a power of two."""
+        builder, straight = self.builder, self.builder.block
+        mask = builder.sub(divisor, INT(1))
+        masked = builder.and_(value, mask)
+        spare_bits = builder.or_(builder.and_(divisor, mask), builder.ashr(builder.or_(divisor, mask), INT(63)))
+        with builder.if_then(builder.icmp_signed("!=", spare_bits, INT(0))):
+            divide = self.context.get_function(operator.mod, types.int64(types.int64, types.int64))
+            divided, after_dividing = divide(builder, [value, divisor]), builder.block
+        result = builder.phi(INT)
+        result.add_incoming(masked, straight)
+        result.add_incoming(divided, after_dividing)
+        return result
 
     def _shift(self, operation: Any, value: Any, places: Any) -> Any:
         builder = self.builder
@@ -125,24 +131,8 @@ class CheckedLowering(Lowering):
         self._check_finite(result, [base, exponent])
         return result
 
-    def _item_pointer(self, array: Any, index: Any) -> Any:
-        """Where one number of an array is, for one comparison an index. numba takes seven. None for other indexing."""
-        array_type, index_type = self.typeof(array.name), index and self.typeof(index.name)
-        parts = list(index_type) if isinstance(index_type, types.BaseTuple) else [index_type]
-        if not (isinstance(array_type, types.Array) and isinstance(array_type.dtype, types.Number | types.Boolean)):
-            return None
-        if len(parts) != array_type.ndim or not all(isinstance(part, types.Integer) and part.signed for part in parts):
-            return None
-        builder, given = self.builder, self.loadvar(index.name)
-        values = cgutils.unpack_tuple(builder, given) if isinstance(index_type, types.BaseTuple) else [given]
-        whole = self.context.make_array(array_type)(self.context, builder, self.loadvar(array.name))
-        places = [
-            self._in_range(self.context.cast(builder, value, part, types.int64), length)
-            for value, part, length in zip(values, parts, cgutils.unpack_tuple(builder, whole.shape), strict=True)
-        ]
-        return cgutils.get_item_pointer(self.context, builder, array_type, whole, places)
-
-    def _in_range(self, index: Any, length: Any) -> Any:
+    def place_in(self, index: Any, length: Any) -> Any:
+        """One comparison an index, where numba takes seven."""
         builder, straight = self.builder, self.builder.block
         with cgutils.if_unlikely(builder, builder.icmp_unsigned(">=", index, length)):
             from_the_end = builder.add(index, length)
@@ -184,12 +174,6 @@ class CheckedLowering(Lowering):
 
     def _is_finite(self, number: Any) -> Any:
         return self.builder.fcmp_ordered("==", self.builder.fsub(number, number), _FLOAT(0))
-
-    def _is_number(self, variable: Any) -> bool:
-        return isinstance(self.typeof(variable.name), types.Integer | types.Float | types.Boolean)
-
-    def _as(self, variable: Any, wanted: Any) -> Any:
-        return self.context.cast(self.builder, self.loadvar(variable.name), self.typeof(variable.name), wanted)
 
     def _fail_if(self, condition: Any, error: type[Exception], message: str) -> None:
         with cgutils.if_unlikely(self.builder, condition):

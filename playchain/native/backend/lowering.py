@@ -13,6 +13,7 @@ from playchain.native.backend.units import Unit
 from playchain.native.structs import WORD, ArrayOf, Choice
 
 LINE_MEMBER = "_line"
+_ITEMS = -1
 
 
 class Lowering(lowering.Lower):
@@ -43,11 +44,21 @@ class Lowering(lowering.Lower):
     def emit(self, inst: Any) -> Any:
         if isinstance(inst, ir.SetAttr) and isinstance(self.typeof(inst.target.name), StructType):
             return self._set_member(inst)
+        if isinstance(inst, ir.SetItem | ir.StaticSetItem) and self._is_number(inst.value):
+            index = inst.index if isinstance(inst, ir.SetItem) else inst.index_var
+            if (pointer := self._item_pointer(inst.target, index)) is not None:
+                item_type = self.typeof(inst.target.name).dtype
+                return self._store(self._as(inst.value, item_type), item_type, pointer, _ITEMS)
         return super().lower_inst(inst)
 
     def lower_expr(self, result_type: Any, expr: Any) -> Any:
         if expr.op == "getattr" and isinstance(self.typeof(expr.value.name), StructType):
             return self._get_attribute(result_type, expr)
+        if expr.op in ("getitem", "static_getitem"):
+            index = expr.index if expr.op == "getitem" else expr.index_var
+            if (pointer := self._item_pointer(expr.value, index)) is not None:
+                item_type = self.typeof(expr.value.name).dtype
+                return self.context.cast(self.builder, self._load(item_type, pointer, _ITEMS), item_type, result_type)
         return super().lower_expr(result_type, expr)
 
     def lower_call(self, result_type: Any, expr: Any) -> Any:
@@ -84,6 +95,48 @@ class Lowering(lowering.Lower):
     def fit_member(self, name: str, value: Any, given: Any, wanted: Any) -> Any:
         return self.context.cast(self.builder, value, given, wanted)
 
+    def place_in(self, index: Any, length: Any) -> Any:
+        from_the_end = self.builder.add(index, length)
+        return self.builder.select(self.builder.icmp_signed("<", index, INT(0)), from_the_end, index)
+
+    def _item_pointer(self, array: Any, index: Any) -> Any:
+        """Where one number of an array is, or None for other indexing."""
+        array_type, index_type = self.typeof(array.name), index and self.typeof(index.name)
+        parts = list(index_type) if isinstance(index_type, types.BaseTuple) else [index_type]
+        if not (isinstance(array_type, types.Array) and isinstance(array_type.dtype, types.Number | types.Boolean)):
+            return None
+        if len(parts) != array_type.ndim or not all(isinstance(part, types.Integer) and part.signed for part in parts):
+            return None
+        builder, given = self.builder, self.loadvar(index.name)
+        values = cgutils.unpack_tuple(builder, given) if isinstance(index_type, types.BaseTuple) else [given]
+        whole = self.context.make_array(array_type)(self.context, builder, self.loadvar(array.name))
+        places = [
+            self.place_in(self.context.cast(builder, value, part, types.int64), length)
+            for value, part, length in zip(values, parts, cgutils.unpack_tuple(builder, whole.shape), strict=True)
+        ]
+        return cgutils.get_item_pointer(self.context, builder, array_type, whole, places)
+
+    def _is_number(self, variable: Any) -> bool:
+        return isinstance(self.typeof(variable.name), types.Integer | types.Float | types.Boolean)
+
+    def _as(self, variable: Any, wanted: Any) -> Any:
+        return self.context.cast(self.builder, self.loadvar(variable.name), self.typeof(variable.name), wanted)
+
+    def _load(self, kind: Any, pointer: Any, region: int) -> Any:
+        load = self.builder.load(pointer)
+        load.set_metadata("tbaa", self._alias_tag(region))
+        return self.context.data_model_manager[kind].from_data(self.builder, load)
+
+    def _store(self, value: Any, kind: Any, pointer: Any, region: int) -> None:
+        store = self.builder.store(self.context.data_model_manager[kind].as_data(self.builder, value), pointer)
+        store.set_metadata("tbaa", self._alias_tag(region))
+
+    def _alias_tag(self, region: int) -> Any:
+        """A region is a member's offset, or _ITEMS. No two overlap, so LLVM need not read one again after a store to another."""
+        add = self.module.add_metadata
+        kind = add([f"region {region}", add(["playchain"]), INT(0)])
+        return add([kind, kind, INT(0)])
+
     def _pointer(self, struct: Any, offset: int, pointee: Any) -> Any:
         return self.builder.bitcast(self.builder.gep(struct, [INT(offset)], inbounds=True), pointee.as_pointer())
 
@@ -98,11 +151,11 @@ class Lowering(lowering.Lower):
         stored = member_type(member)
         if isinstance(member.type, ArrayOf):
             places = range(offset, offset + member.size, WORD)
-            distance, *shape = (self.builder.load(self._pointer(struct, place, INT)) for place in places)
+            distance, *shape = (self._load(types.int64, self._pointer(struct, place, INT), place) for place in places)
             value = self.array_over(stored, self.builder.gep(struct, [distance]), shape)
         else:
             pointer = self._pointer(struct, offset, self.context.get_data_type(stored))
-            value = self.context.unpack_value(self.builder, stored, pointer)
+            value = self._load(stored, pointer, offset)
         return self.context.cast(self.builder, value, stored, result_type)
 
     def _set_member(self, inst: Any) -> None:
@@ -116,7 +169,7 @@ class Lowering(lowering.Lower):
         value = self.fit_member(inst.attr, self.loadvar(inst.value.name), given, stored)
         struct = self.loadvar(inst.target.name)
         pointer = self._pointer(struct, layout.offsets[inst.attr], self.context.get_data_type(stored))
-        self.context.pack_value(self.builder, stored, value, pointer)
+        self._store(value, stored, pointer, layout.offsets[inst.attr])
 
     def _note_line_on_failure(self, blocks: list[Any]) -> None:
         """A function marked `reports_lines` tells its record where it failed. That costs nothing until it does."""

@@ -94,6 +94,8 @@ def absolute_path(path: "str | os.PathLike[str]", start: Path | None = None) -> 
 
 def short_path(path: Path | str) -> str:
     """A path as messages give it: from the current folder if it lies there."""
+    if Path(path).parent.name.startswith("ipykernel_"):
+        return "<notebook cell>"
     with suppress(ValueError, OSError):
         return Path(path).relative_to(Path.cwd()).as_posix()
     return str(path)

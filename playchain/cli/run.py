@@ -91,7 +91,7 @@ def tournament(
 
 
 def show(results: "Results", as_json: bool) -> None:
-    from playchain.storage.recorder import json_text
+    from playchain.storage.records import json_text
 
     if not as_json:
         print(results.summary())
@@ -130,7 +130,7 @@ def numbered_folders(name: str) -> dict[int, Path]:
 
 def new_folder(name: str) -> Path:
     """It is made here, so that two runs that start together do not pick the same."""
-    from playchain.storage.run_folder import file_name
+    from playchain.storage.file_names import file_name
 
     number = max(numbered_folders(file_name(name)), default=0)
     while True:

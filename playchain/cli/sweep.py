@@ -78,13 +78,13 @@ def sweep(
 
 
 def show(results: "SweepResults", as_json: bool) -> None:
-    from playchain.storage.recorder import json_text
+    from playchain.storage.records import json_text
 
     print(json_text(results.as_json()).rstrip() if as_json else results.text())
 
 
 def _latest_folder(name: str) -> Path:
-    from playchain.storage.run_folder import file_name
+    from playchain.storage.file_names import file_name
 
     if not (folders := run.numbered_folders(file_name(name))):
         raise InputError(f"{run.RUNS}/ has no folder of {name} to resume. Name one with --out.")

@@ -9,6 +9,7 @@ import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
+from functools import cache
 
 _SECONDS_BETWEEN_LINES = 5.0
 _GRACE_SECONDS = 1.0
@@ -32,7 +33,8 @@ def prepare_terminal() -> None:
 def compiling_shown() -> AbstractContextManager[None]:
     from playchain.native import report_compiling
 
-    return report_compiling(lambda what: print(f"compiling {what}", file=sys.stderr))
+    # One thing may take several kernels, and is named once.
+    return report_compiling(cache(lambda what: print(f"compiling {what}", file=sys.stderr)))
 
 
 @contextmanager

@@ -33,7 +33,7 @@ def step_key(run_key: int, repetition: int, step: int) -> int:
     return subkey(subkey(run_key, repetition), step)
 
 
-@kernel(checked=False)
+@kernel(checked=False, label="the episode loop")
 def play_batch(arena: Any, played: Played, episodes: np.ndarray, run_key: int, rates_address: int) -> None:
     first_seat, second_seat = struct_at(SEAT, arena.first_seat), struct_at(SEAT, arena.second_seat)
     row_size = WORD * played.rates.shape[2]

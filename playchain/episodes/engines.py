@@ -46,11 +46,10 @@ class Engine:
 
     def _fall_back(self, subject: str, refusal: CannotCompile, file: str) -> None:
         place = f"{short_path(refusal.file)}:{refusal.line}" if refusal.file else short_path(file)
+        reason = refusal.reason if refusal.reason.endswith(("?", ".")) else f"{refusal.reason}."
         if self.name == "compiled":
-            raise InputError(
-                f"{place}: {subject} does not compile: {refusal.reason}. The auto engine runs it in Python."
-            )
-        note = f"{place}: {subject} runs in Python, because it does not compile: {refusal.reason}."
+            raise InputError(f"{place}: {subject} does not compile: {reason} The auto engine runs it in Python.")
+        note = f"{place}: {subject} runs in Python, because it does not compile: {reason}"
         if note not in self.notes:
             self.notes.append(note)
             logger.warning(note)

@@ -172,6 +172,6 @@ class _Checker:
         return InputError(f'{place}"{self.game.name}" fails {when}: {cause}.')
 
 
-@kernel
+@kernel(label="the game's checks")
 def _playout(rules: Any, board: Board, seed: int) -> int:
     return int(rules.playout(board, FIRST, seed))

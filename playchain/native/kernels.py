@@ -76,11 +76,11 @@ def _collector_paused() -> Iterator[None]:
 @overload
 def kernel(function: Callable[..., Any], /) -> Kernel: ...
 @overload
-def kernel(*, checked: bool = True) -> Callable[[Callable[..., Any]], Kernel]: ...
-def kernel(function: Callable[..., Any] | None = None, /, *, checked: bool = True) -> Any:
+def kernel(*, checked: bool = True, label: str = "") -> Callable[[Callable[..., Any]], Kernel]: ...
+def kernel(function: Callable[..., Any] | None = None, /, *, checked: bool = True, label: str = "") -> Any:
     if function is None:
-        return lambda decorated: Kernel(decorated, checked=checked)
-    return Kernel(function, checked=checked)
+        return lambda decorated: Kernel(decorated, checked=checked, label=label)
+    return Kernel(function, checked=checked, label=label)
 
 
 @contextmanager

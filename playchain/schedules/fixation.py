@@ -97,7 +97,7 @@ class Fixation(Breeding):
         return np.where(scores[0] == scores[1], scores[0], np.nan)
 
 
-@kernel(checked=False)
+@kernel(checked=False, label="the invasions")
 def invasions(
     arena: Any,
     meetings: Any,
@@ -121,7 +121,7 @@ def invasions(
         endings[trial, 1] = births
 
 
-@kernel(checked=False)
+@kernel(checked=False, label="the invasions")
 def score_certain_matches(arena: Any, meetings: Any, nursery: Any, step: int, scores: np.ndarray) -> None:
     begin_step(arena, meetings, step)
     for first_type in range(len(scores)):

@@ -73,7 +73,7 @@ class Moran(Evolving):
         return bool(self.counts.max() == len(self.world.population))
 
 
-@kernel(checked=False)
+@kernel(checked=False, label="the Moran process")
 def moran_steps(
     arena: Any,
     meetings: Any,

@@ -58,7 +58,7 @@ def win_value(rules: Any) -> int:
     return max(WIN, int(rules.max_turns))
 
 
-@kernel
+@kernel(label="minimax")
 def search(rules: Any, memory: Memory, board: Board, player: int, depth: int, budget: int, every_move: bool) -> int:
     """Fill `memory.values`, and return the best. A position `depth` moves ahead counts as a draw; 0 is no limit.
 

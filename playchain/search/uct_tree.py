@@ -29,7 +29,7 @@ class UctTree(NamedTuple):
     board: Board
 
 
-@kernel(checked=False)
+@kernel(checked=False, label="the UCT search")
 def run(
     tree: UctTree,
     rules: Any,
@@ -140,7 +140,7 @@ def _winning_replies(tree: UctTree, rules: Any, root: Board, player: int, move: 
     return winning
 
 
-@kernel(checked=False)
+@kernel(checked=False, label="the UCT search")
 def count_winning_replies(
     tree: UctTree,
     rules: Any,

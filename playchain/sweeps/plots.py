@@ -169,7 +169,7 @@ def _heat_maps(results: SweepResults) -> Figure:
     figure, positions = _panels(len(pairs), 4.6)
     for (rows, columns), position in zip(pairs, positions, strict=True):
         down, across, grid = _heat_map_of(results, rows, columns)
-        axes = figures.new_axes(figure, f"Mean {results.metric}", columns, rows, *position)
+        axes = figures.new_axes(figure, f"{results.metric}, averaged over runs", columns, rows, *position)
         axes.grid(False)
         image = axes.imshow(grid, origin="lower", aspect="auto", cmap="viridis_r" if results.minimize else "viridis")
         axes.set_xticks(range(len(across.labels)), map(_short, across.labels), **_slant(across))

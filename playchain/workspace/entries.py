@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
+from inspect import isfunction
 from itertools import islice
 from typing import Any
 
@@ -35,7 +36,7 @@ class Entry:
 
 def listed_entries(agents: Any, origin: str, layers: Layers) -> list[Entry]:
     """`agents` is a list of names and mappings, or a mapping from names to counts."""
-    agents = [agents] if isinstance(agents, str | Behavior) else agents
+    agents = [agents] if isinstance(agents, str | Behavior) or isfunction(agents) else agents
     if isinstance(agents, Mapping):
         items = [
             ({"agent": name, "count": count}, place_of(agents, name, default=origin)) for name, count in agents.items()
@@ -151,12 +152,17 @@ def _named(name: str, origin: str, layers: Layers, visited: tuple[Any, ...]) -> 
 
 def _without_objects(item: Any, workspace: Workspace) -> Any:
     """From Python, a behavior may be given as itself, alone or in a chain."""
-
-    def name_of(part: Any) -> Any:
-        if isinstance(part, Behavior) and part not in workspace.given:
-            workspace.given.append(part)
-        return part.name if isinstance(part, Behavior) else part
-
     if isinstance(item, Mapping) and type(item) is dict and isinstance(item.get("chain"), list | tuple):
-        return {**item, "chain": [name_of(part) for part in item["chain"]]}
-    return {"chain": [name_of(item)]} if isinstance(item, Behavior) else item
+        return {**item, "chain": by_name(item["chain"], workspace)}
+    return {"chain": [by_name(item, workspace)]} if isinstance(item, Behavior) or isfunction(item) else item
+
+
+def by_name(value: Any, workspace: Workspace) -> Any:
+    """A behavior, or a list that may hold some, with names in their place. The workspace learns the names."""
+    if isinstance(value, list | tuple):
+        return [by_name(part, workspace) for part in value]
+    if isfunction(value):
+        raise InputError(f'"{value.__name__}" is a plain function. Put @behavior above it to make it an agent.')
+    if isinstance(value, Behavior) and value not in workspace.given:
+        workspace.given.append(value)
+    return value.name if isinstance(value, Behavior) else value

@@ -14,6 +14,13 @@ from playchain.workspace.workspace import Workspace
 from playchain.workspace.yaml_files import place_of
 
 DEFAULT = "default"
+_OTHER_WORDS = {
+    "rounds": "episode_length",
+    "turns": "episode_length",
+    "alpha": "learning_rate",
+    "gamma": "discount_factor",
+}
+"""What people call some settings elsewhere."""
 
 
 @dataclass(frozen=True)
@@ -151,7 +158,7 @@ class Layers:
         first, _, rest = name.partition(".")
         if rest and not any(known.startswith(first + ".") for known in declared):
             return f'unknown section "{first}".{suggest(first, [*games, "payoffs", "agents"])}'
-        return f'unknown setting "{name}".{suggest(name, declared)}'
+        return f'unknown setting "{name}".{suggest(_OTHER_WORDS.get(name, name), declared)}'
 
 
 def _leaves(values: Mapping[str, Any], prefix: str, origin: str, declared: Any) -> Iterator[tuple[str, Any, str]]:

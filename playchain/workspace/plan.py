@@ -14,7 +14,7 @@ from playchain.schedules import Schedule
 from playchain.settings import Global, as_globals, plain
 from playchain.workspace import roster
 from playchain.workspace.entrants import entrant_for
-from playchain.workspace.entries import SELF, listed_entries
+from playchain.workspace.entries import SELF, by_name, listed_entries
 from playchain.workspace.layers import IdleSetting, Layer, Layers
 from playchain.workspace.schemas import SimulationSchema, validated
 from playchain.workspace.workspace import RUN_GLOBALS, Workspace
@@ -112,6 +112,8 @@ def make_plan(
     with placed_at(place_of(document, "schedule", default=origin)):
         schedule = workspace.schedule(spec.schedule)
     shared, agents, by_agent = _sorted_overrides(overrides)
+    if "opponent" in shared:
+        shared["opponent"] = by_name(shared["opponent"], workspace)
     layers = Layers(workspace, spec.game)
     layers.add(document.get("globals") or {}, origin, direct=False, folder=workspace.root)
     layers.add(shared, origin, direct=True)

@@ -189,3 +189,41 @@ def test_a_move_can_be_supplied_from_outside():
 def test_a_bad_declaration_is_refused(declare, cause):
     with pytest.raises((ValueError, TypeError), match=cause):
         declare()(lambda me, ctx: None)
+
+
+@behavior
+def stubborn(me, ctx):
+    me.move = 1
+
+
+@pytest.mark.parametrize("opponent", [stubborn, [stubborn, "defector"]])
+def test_a_behavior_given_as_itself_can_be_the_opponent(opponent):
+    episodes = playchain.run(agents=["cooperator"], opponent=opponent, episodes=2, engine="python").episodes
+    assert episodes[episodes.agent == "stubborn"].reward.iloc[0] == 500
+
+
+def undecorated(me, ctx):
+    me.move = 1
+
+
+@pytest.mark.parametrize(
+    "given_as", [{"opponent": undecorated}, {"agents": [undecorated]}, {"agents": [{"chain": [undecorated]}]}]
+)
+def test_a_plain_function_is_told_to_become_a_behavior(given_as):
+    with pytest.raises(InputError, match=r'"undecorated" is a plain function.+@behavior'):
+        playchain.run(**given_as)
+
+
+@pytest.mark.parametrize(("word", "ours"), [("rounds", "episode_length"), ("gamma", "discount_factor")])
+def test_a_settings_name_elsewhere_leads_to_ours(word, ours):
+    with pytest.raises(InputError, match=f'Did you mean "{ours}"'):
+        playchain.run(**{word: 1})
+
+
+def test_a_failure_in_a_notebook_cell_is_placed_there(tmp_path):
+    cell = tmp_path / "ipykernel_77" / "123.py"
+    cell.parent.mkdir()
+    cell.write_text("@behavior\ndef broken(me, ctx):\n    me.move = 1 // ctx.round\n")
+    exec(compile(cell.read_text(), str(cell), "exec"), names := {"behavior": behavior})
+    with pytest.raises(playchain.BehaviorError, match="<notebook cell>:3"):
+        playchain.match(names["broken"], "defector", engine="python")

@@ -45,6 +45,8 @@ def outcome(function, *args):
         lambda a, b: a * b,
         lambda a, b: a // b,
         lambda a, b: a % b,
+        lambda a, b: a % (1 << b % 63),
+        lambda a, b: a % -(1 << b % 63),
         lambda a, b: a << b % 100,
         lambda a, b: a >> b,
         lambda a, b: a ** (b % 70),

@@ -109,7 +109,7 @@ def _add_children(
         parents[index // moves].after[index % moves] = number
 
 
-@kernel
+@kernel(label="the proof")
 def _make_every_move(rules: Any, boards: Board, player: int, legal: np.ndarray, outcomes: np.ndarray) -> None:
     """`boards` holds a copy of each position for every move of the game."""
     for first in range(0, len(boards), rules.moves):

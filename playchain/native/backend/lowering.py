@@ -132,7 +132,7 @@ class Lowering(lowering.Lower):
         store.set_metadata("tbaa", self._alias_tag(region))
 
     def _alias_tag(self, region: int) -> Any:
-        """A region is a member's offset, or _ITEMS. No two overlap, so LLVM need not read one again after a store to another."""
+        """A region is a member's offset, or _ITEMS. No two overlap, so a store to one spoils no load of another."""
         add = self.module.add_metadata
         kind = add([f"region {region}", add(["playchain"]), INT(0)])
         return add([kind, kind, INT(0)])

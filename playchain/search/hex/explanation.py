@@ -47,7 +47,7 @@ def winning_connection(position: Position) -> Connection | None:
     return None
 
 
-@kernel(checked=False)
+@kernel(checked=False, label="the Hex solver")
 def _connect(links: Links, grid: Grid, player: int, to_move: bool) -> bool:
     return connect(links, grid, player, to_move)
 

@@ -14,7 +14,8 @@ from playchain.dashboard.reports import ShownReport
 from playchain.errors import InputError
 from playchain.files import MEGABYTE
 from playchain.storage.csv_export import csv_text
-from playchain.storage.run_folder import RUN_FILE, SavedResults, file_name
+from playchain.storage.file_names import file_name
+from playchain.storage.run_folder import RUN_FILE, SavedResults
 from playchain.sweeps.folder import SWEEP_FILE
 from playchain.sweeps.results import SweepResults, load
 from playchain.tables import to_frame

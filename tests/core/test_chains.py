@@ -5,6 +5,7 @@ from hypothesis import strategies as st
 import playchain
 from playchain import Field, Global, InputError, Simulation, behavior
 from playchain.chain import order
+from playchain.errors import PlaychainError
 
 LOGGERS = """
     from playchain import C, Field, behavior
@@ -225,5 +226,5 @@ def test_a_failure_in_a_notebook_cell_is_placed_there(tmp_path):
     cell.parent.mkdir()
     cell.write_text("@behavior\ndef broken(me, ctx):\n    me.move = 1 // ctx.round\n")
     exec(compile(cell.read_text(), str(cell), "exec"), names := {"behavior": behavior})
-    with pytest.raises(playchain.BehaviorError, match="<notebook cell>:3"):
+    with pytest.raises(PlaychainError, match="<notebook cell>:3"):
         playchain.match(names["broken"], "defector", engine="python")

@@ -34,7 +34,7 @@ VARIED_MOVES = 10
 
 
 def play(weights: Weights | None, games: int, simulations: int, seed: int) -> Examples:
-    knowledge = Knowledge(priors=weights is not None, playouts=weights is not None, solver=False)
+    knowledge = Knowledge(priors=weights is not None, playouts=weights is not None, solver=False, network=False)
     tuning = FIRST_TUNING if weights is None else LATER_TUNING
     engine = Mcts(SIZE, knowledge=knowledge, tuning=tuning, seed=seed, patterns=prepare(weights or blank_weights()))
     rng = np.random.default_rng(seed)

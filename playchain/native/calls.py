@@ -68,13 +68,13 @@ def _c_types(spec: Spec) -> list[Any]:
     return [_C_SCALARS.get(spec, ctypes.c_int64)]
 
 
-def _flattened(values: tuple[Any, ...]) -> list[Any]:
+def flattened(values: tuple[Any, ...]) -> list[Any]:
     flat: list[Any] = []
     for value in values:
         if isinstance(value, np.ndarray):
             flat += (0, 0, value.size, value.itemsize, value.ctypes.data, *value.shape, *value.strides)
         elif isinstance(value, tuple):
-            flat += _flattened(value)
+            flat += flattened(value)
         else:
             flat.append(value._address if isinstance(value, Struct) else value)
     return flat
@@ -95,9 +95,12 @@ class MachineFunction:
         self._result_type = _C_RESULTS.get(returns)
 
     def __call__(self, *args: Any) -> Any:
+        return self.call_flat(flattened(args))
+
+    def call_flat(self, flat: list[Any]) -> Any:
         slots = (ctypes.c_int64 * 2)()
         base = ctypes.addressof(slots)
-        status = self._function(base, base + 8, *_flattened(args))
+        status = self._function(base, base + 8, *flat)
         if status == _PYTHON_ERROR and (error := vars(_pending).pop("error", None)):
             raise error
         if status not in (_RETURNED, _RETURNED_NONE):

@@ -9,7 +9,7 @@ from functools import update_wrapper
 from typing import Any, overload
 
 from playchain.native import cache
-from playchain.native.calls import MachineFunction, Spec, spec_of
+from playchain.native.calls import MachineFunction, Spec, flattened, spec_of
 from playchain.native.fingerprint import fingerprint
 
 _lock = threading.RLock()
@@ -32,6 +32,18 @@ class Kernel:
 
     def __call__(self, *args: Any) -> Any:
         return self.compile(*args)(*args)
+
+    def bind(self, *leading: Any) -> Callable[..., Any]:
+        """The kernel with its first arguments given. A tuple of many arrays is slow to pass, so that is done once."""
+        flat, by_specs = flattened(leading), {}
+
+        def bound(*rest: Any) -> Any:
+            specs = tuple(map(spec_of, rest))
+            if specs not in by_specs:
+                by_specs[specs] = self.compile(*leading, *rest)
+            return by_specs[specs].call_flat(flat + flattened(rest))
+
+        return bound
 
     def compile(self, *args: Any) -> MachineFunction:
         """Make the code for arguments like these, without running it."""

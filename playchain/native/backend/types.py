@@ -103,6 +103,19 @@ class StructAttributes(AttributeTemplate):
         return getter_of(owner, name).get_call_type(self.context, (), {}).return_type
 
 
+@infer_global(float)
+class FloatOfTruth(AbstractTemplate):
+    """numba lacks `float(a == b)`."""
+
+    def generic(self, args: Any, kws: Any) -> Any:
+        return signature(types.float64, types.boolean) if args == (types.boolean,) else None
+
+
+@lower_builtin(float, types.Boolean)
+def _float_of_truth(context: Any, builder: Any, sig: Any, args: Any) -> Any:
+    return context.cast(builder, args[0], types.boolean, types.float64)
+
+
 def _compare_choices_with(comparison: Any, predicate: str) -> None:
     @infer_global(comparison)
     class CompareChoice(AbstractTemplate):

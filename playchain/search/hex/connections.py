@@ -9,6 +9,7 @@ from playchain.games.board import FIRST
 from playchain.native import popcount
 from playchain.search.hex.grid import POINTS, STEPS, STONE, WIDTH, Grid, Ints, board_size, owner, point_at
 from playchain.search.hex.links import (
+    ANCHORS,
     BITS,
     CARRIER,
     FAR_EDGE,
@@ -146,7 +147,8 @@ def _start(links: Links, grid: Grid, player: int) -> None:
     state[CARRIER], state[CARRIER + 1], state[MUST_PLAY], state[MUST_PLAY + 1] = 0, 0, -1, -1
     for size in range(BITS + 1):
         links.heads[size] = 0
-    for anchor in range(POINTS, name_groups(links, grid, player)):
+    state[ANCHORS] = name_groups(links, grid, player)
+    for anchor in range(POINTS, state[ANCHORS]):
         links.partners[anchor, 0] = 0
         pairs = links.pair[anchor - POINTS]
         for node in range(NODES):

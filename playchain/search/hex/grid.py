@@ -28,6 +28,8 @@ OFF_BOARD = 3
 NO_POINT = 0
 # Clockwise from the east, and the first again so that direction + 1 needs no wrapping.
 STEPS = np.array([1, WIDTH, WIDTH - 1, -1, -WIDTH, 1 - WIDTH, 1], dtype=np.int64)
+_NEIGHBOURS = (STEPS[:6, None] + np.arange(POINTS)) % POINTS
+_RING_PLACES = 4 ** np.arange(6, dtype=np.int16)
 
 
 def point_at(row: int, column: int) -> int:
@@ -114,9 +116,7 @@ def new_grid(position: Position) -> Grid:
     stones = np.zeros((WIDTH, WIDTH), np.int16)
     stones[1 : size + 1, 1 : size + 1] = position.board()[: size * size].reshape(size, size)
     flat = stones.reshape(-1)
-    grid = _empty_grid(size) | flat << 12
-    for direction in range(6):
-        grid |= np.roll(flat, -STEPS[direction]) << 2 * direction
+    grid = _empty_grid(size) | flat << 12 | _RING_PLACES @ flat[_NEIGHBOURS]
     grid[0] = size
     return grid
 
@@ -127,7 +127,4 @@ def _empty_grid(size: int) -> Grid:
     stones[0, :] = stones[size + 1 :, :] = FIRST + 1
     stones[1 : size + 1, 1 : size + 1] = 0
     flat = stones.reshape(-1)
-    grid = flat << 12
-    for direction in range(6):
-        grid |= np.where(np.roll(flat, -STEPS[direction]), OFF_BOARD << 2 * direction, 0).astype(np.int16)
-    return grid
+    return flat << 12 | _RING_PLACES @ (flat[_NEIGHBOURS] > 0) * OFF_BOARD

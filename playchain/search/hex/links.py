@@ -27,8 +27,8 @@ MAX_FULLS, MAX_SEMIS = 8, 14
 FULL_COUNT, SEMI_COUNT, FULL_COMMON, SEMI_COMMON, FULLS = 0, 1, 2, 4, 6
 SEMIS = FULLS + 2 * MAX_FULLS
 ROW = SEMIS + 2 * MAX_SEMIS
-# Entries of `state`. The last five describe the connections from edge to edge.
-PAIRS, QUEUED, LEVEL, KEY, CARRIER, MUST_PLAY, STATE = 0, 1, 2, 3, 4, 6, 8
+# Entries of `state`. ANCHORS is the first unused node. The last five describe the connections from edge to edge.
+PAIRS, QUEUED, LEVEL, ANCHORS, KEY, CARRIER, MUST_PLAY, STATE = 0, 1, 2, 3, 4, 5, 7, 9
 
 
 class Links(NamedTuple):

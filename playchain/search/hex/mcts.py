@@ -9,6 +9,7 @@ from playchain.games.hex_game import Position
 from playchain.search.budget import Meter, Progress, Report, certain_win
 from playchain.search.hex.engine import Engine
 from playchain.search.hex.grid import WIDTH
+from playchain.search.hex.network import Network, shipped_network
 from playchain.search.hex.patterns import Patterns, shipped_patterns
 from playchain.search.hex.searcher import Knowledge, Searcher
 from playchain.search.hex.simulation import Tuning
@@ -25,6 +26,7 @@ CONFIDENT = 0.95
 # The workspaces beside the trees and the table, which count toward the cap.
 THREAD_MB, SOLVER_MB = 10, 13
 NO_KNOWLEDGE = Knowledge(connections=False, templates=False, inferior=False, priors=False, playouts=False, solver=False)
+WITH_NETWORK = Tuning(opinion_weight=0.5, analyse_after=40)
 WITH_PRIORS = Tuning()
 WITHOUT_PRIORS = Tuning(prior_weight=0.0, rave_limit=1500.0, expand_after=4)
 
@@ -42,16 +44,18 @@ class Mcts(Engine):
         seed: int = 0,
         tuning: Tuning | None = None,
         patterns: Patterns | None = None,
+        network: Network | None = None,
     ) -> None:
         super().__init__(size)
-        usual = (WITH_PRIORS if knowledge.priors else WITHOUT_PRIORS)._replace(fill_playouts=knowledge.inferior)
+        usual = WITH_NETWORK if knowledge.has_network else WITH_PRIORS if knowledge.priors else WITHOUT_PRIORS
+        usual = usual._replace(fill_playouts=knowledge.inferior)
         tuning = (tuning or usual)._replace(pattern_playouts=knowledge.playouts)
         memory_mb = max(memory_mb - THREAD_MB * threads - SOLVER_MB, memory_mb / 2)
         table_mb = memory_mb / 8 if knowledge.solver else 0
         self._solver = Solver(size, table_mb, templates=knowledge.templates) if knowledge.solver else None
         each = int((memory_mb - table_mb) * 2**20) // threads
-        patterns = patterns or shipped_patterns()
-        self._searchers = [Searcher(size, each, knowledge, tuning, patterns, seed + n) for n in range(threads)]
+        patterns, network = patterns or shipped_patterns(), network or shipped_network()
+        self._searchers = [Searcher(size, each, knowledge, tuning, patterns, network, seed + n) for n in range(threads)]
         self._tuning, self._knowledge = tuning, knowledge
 
     @property

@@ -10,10 +10,10 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from playchain.errors import InputError
 from playchain.search.hex.grid import OFF_BOARD, STONE, Floats, Points
+from playchain.search.hex.weight_files import load_arrays, save_arrays
 
-FILE, FORMAT = Path(__file__).with_name("patterns.npz"), 1
+FILE = Path(__file__).with_name("patterns.npz")
 
 # Priors: each cell has FEATURES detectors, which weigh the stones within RADIUS and the distance to each edge.
 FEATURES, RADIUS, EDGE_REACH = 48, 4, 6
@@ -52,15 +52,11 @@ def blank_weights() -> Weights:
 
 
 def save_weights(weights: Weights, path: Path) -> None:
-    arrays = {name: array.astype(np.float16) for name, array in weights._asdict().items()}
-    np.savez_compressed(path, format=np.array(FORMAT), **arrays)
+    save_arrays(path, weights._asdict())
 
 
 def load_weights(path: Path = FILE) -> Weights:
-    with np.load(path) as stored:
-        if stored["format"] != FORMAT:
-            raise InputError(f"{path}: these patterns have format {stored['format']}, and this version reads {FORMAT}")
-        return Weights(*(stored[name].astype(np.float32) for name in Weights._fields))
+    return Weights(*load_arrays(path, Weights._fields))
 
 
 @cache

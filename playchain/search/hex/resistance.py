@@ -22,7 +22,7 @@ class Circuit(NamedTuple):
     conductance: Floats
     matrix: Floats
     voltage: Floats
-    current: Floats  # The share of the whole current that passes each empty point.
+    current: Floats  # The share of the whole current that passes each node.
     last: NDArray[np.int64]  # The last column in use in each row.
 
 
@@ -50,16 +50,16 @@ def conductance(circuit: Circuit, links: Links, grid: Grid, virtual: bool) -> fl
         circuit.current[node] = 0.0
     for wire in range(wires):
         a, b = circuit.ends[wire, 0], circuit.ends[wire, 1]
-        flow = circuit.conductance[wire] * abs(_voltage(circuit, a) - _voltage(circuit, b))
+        flow = circuit.conductance[wire] * abs(voltage_at(circuit, a) - voltage_at(circuit, b))
         circuit.current[a] += flow
         circuit.current[b] += flow
     total = circuit.current[FAR_EDGE] + LEAK
-    for node in range(POINTS):
+    for node in range(NODES):
         circuit.current[node] /= 2 * total
     return float(total)
 
 
-def _voltage(circuit: Circuit, node: int) -> float:
+def voltage_at(circuit: Circuit, node: int) -> float:
     if circuit.row[node] < 0:
         return 1.0 if node == NEAR_EDGE else 0.0
     return float(circuit.voltage[circuit.row[node]])

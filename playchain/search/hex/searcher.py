@@ -7,7 +7,8 @@ import numpy as np
 from playchain.games.hex_game import Position
 from playchain.search.hex.analysis import new_analyst, start_from
 from playchain.search.hex.grid import NO_POINT, new_grid, to_cell, to_point
-from playchain.search.hex.growth import new_grower, open_root
+from playchain.search.hex.growth import Grower, new_grower, open_root
+from playchain.search.hex.network import Network
 from playchain.search.hex.patterns import Patterns
 from playchain.search.hex.simulation import HEADROOM, Tuning, new_walk, simulate
 from playchain.search.hex.tree import (
@@ -35,11 +36,24 @@ class Knowledge:
     priors: bool = True
     playouts: bool = True
     solver: bool = True
+    network: bool = True
+    """It reads the connections and gives priors, so it needs both."""
+
+    @property
+    def has_network(self) -> bool:
+        return self.network and self.connections and self.priors
 
 
 class Searcher:
     def __init__(
-        self, size: int, memory: int, knowledge: Knowledge, tuning: Tuning, patterns: Patterns, seed: int
+        self,
+        size: int,
+        memory: int,
+        knowledge: Knowledge,
+        tuning: Tuning,
+        patterns: Patterns,
+        network: Network,
+        seed: int,
     ) -> None:
         self.size, self.tuning = size, tuning
         self.position: Position | None = None
@@ -48,11 +62,13 @@ class Searcher:
         self.tree, self._spare = new_tree(nodes - kept), new_tree(kept)
         self._grid = new_grid(Position.of(size))
         analyst = new_analyst(self._grid, knowledge.connections, knowledge.inferior, knowledge.templates)
-        self._grower = self._active = new_grower(
-            analyst, patterns, knowledge.priors, tuning.least_prior, tuning.flow_weight
+        self._grower = new_grower(
+            analyst, patterns, network, knowledge.priors, knowledge.has_network, tuning.least_prior, tuning.flow_weight
         )
         self._walk = new_walk(seed)
         self._player = self._most_nodes = 0
+        self._keep_subtree = keep_subtree.bind(self.tree, self._spare)
+        self._use(self._grower)
         keep_subtree.compile(self.tree, self._spare, ROOT)
         open_root.compile(self.tree, self._grower, self._grid, 0, self._walk.line, self._walk.line)
         simulate.compile(self.tree, self._grower, self._walk, tuning, self._grid, 0, 0)
@@ -63,6 +79,11 @@ class Searcher:
 
     def restart(self, seed: int) -> None:
         self.position, self._walk = None, new_walk(seed)
+        self._use(self._grower)
+
+    def _use(self, grower: Grower) -> None:
+        self._active, self._open_root = grower, open_root.bind(self.tree, grower)
+        self._simulate = simulate.bind(self.tree, grower, self._walk, self.tuning)
 
     def start(self, position: Position, only: list[int], proofs: bool | None = None) -> int | None:
         """Move the root to the position, keeping what is known below it. Returns a winning move if it sees one.
@@ -73,24 +94,26 @@ class Searcher:
         if top is None:
             clear(self.tree)
         else:
-            keep_subtree(self.tree, self._spare, top)
+            self._keep_subtree(top)
         self.position = position if proofs is None else None
         self._grid, self._player = new_grid(position), position.player
-        self._active = grower = self._grower
+        grower = self._grower
         if proofs is not None:
-            self._active = grower._replace(analyst=grower.analyst._replace(connections=proofs, inferior=proofs))
+            grower = grower._replace(analyst=grower.analyst._replace(connections=proofs, inferior=proofs))
+        if grower is not self._active:
+            self._use(grower)
         start_from(grower.analyst, self._grid)
         line = self._walk.line
         line[:2] = [NO_POINT, NO_POINT, *(to_point(self.size, cell) for cell in position.recent)][-2:]
         points = np.array([to_point(self.size, cell) for cell in only], np.int16)
-        winning = open_root(self.tree, self._active, self._grid, self._player, line[:2], points)
+        winning = self._open_root(self._grid, self._player, line[:2], points)
         return to_cell(self.size, winning) if winning else None
 
     def run(self, simulations: int) -> int:
         tree = self.tree
         if tree.used[0] + HEADROOM > len(tree.move):
-            keep_subtree(tree, self._spare, ROOT)
-        done = int(simulate(tree, self._active, self._walk, self.tuning, self._grid, self._player, simulations))
+            self._keep_subtree(ROOT)
+        done = int(self._simulate(self._grid, self._player, simulations))
         self._most_nodes = max(self._most_nodes, int(tree.used[0]))
         return done
 

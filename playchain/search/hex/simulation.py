@@ -35,6 +35,12 @@ class Tuning(NamedTuple):
     """Positions for the solver for each simulation, once no more than `solver_cells` are empty."""
     solver_cells: int = 70
     pattern_playouts: bool = True
+    opinion_weight: float = 0.0
+    """How much the network's opinions of a move count beside its playouts."""
+    opinion_doubt: float = 0.5
+    """A move starts with this many opinions, equal to the mean at its parent."""
+    prior_growth: float = 0.0
+    """The priors' weight grows with the node's visits, to twice at three over this many."""
 
 
 class Walk(NamedTuple):
@@ -86,7 +92,9 @@ def _descend(tree: Tree, grower: Grower, walk: Walk, tuning: Tuning, player: int
             continue
         child = _select(tree, tuning, node, walk.values)
         if tree.stage[node] == EXPANDED and room and (child == ROOT or tree.visits[node] >= tuning.analyse_after):
-            analyse(tree, grower, node, walk.grid, mover, window(walk.line, 0, depth + 2))
+            _add_opinion(
+                tree, walk, depth, analyse(tree, grower, node, walk.grid, mover, window(walk.line, 0, depth + 2))
+            )
         elif child == ROOT:
             tree.proved[node] = WINS if tree.stage[node] == ANALYSED else UNPROVED
             break
@@ -101,7 +109,8 @@ def _select(tree: Tree, tuning: Tuning, node: int, values: Floats) -> int:
     """The child with the best blend of its own results, RAVE and its prior; ROOT if all are proved to lose."""
     first, count = max(tree.first[node], 0), tree.children[node]
     one, half, even = np.float32(1), np.float32(0.5), np.float32(4)
-    prior_weight, rave_rate = np.float32(tuning.prior_weight), np.float32(tuning.rave_rate)
+    prior_weight = np.float32(tuning.prior_weight * math.sqrt(1 + tuning.prior_growth * tree.visits[node]))
+    rave_rate = np.float32(tuning.rave_rate)
     rave_fade = np.float32(tuning.rave_rate / tuning.rave_limit)
     exploration = np.float32(tuning.exploration * math.sqrt(math.log(tree.visits[node] + 1)))
     for index in range(count):
@@ -111,11 +120,24 @@ def _select(tree: Tree, tuning: Tuning, node: int, values: Floats) -> int:
         wins = np.float32(tree.wins[child]) + worth * (np.float32(tree.rave_wins[child]) + even * half)
         bonus = (prior_weight * tree.prior[child] + exploration) / np.sqrt(visits + one)
         values[index] = wins / (visits + worth * samples) + bonus + np.float32(tree.proved[child]) * np.float32(100)
+    if tuning.opinion_weight and tree.opinions[node] > 1:
+        usual = tuning.opinion_doubt * (1 - tree.opinion_sum[node] / tree.opinions[node])
+        for index in range(count):
+            mean = (tree.opinion_sum[first + index] + usual) / (tree.opinions[first + index] + tuning.opinion_doubt)
+            values[index] += tuning.opinion_weight * mean
     best, highest = ROOT, np.float32(-50)
     for index in range(count):
         if values[index] > highest:
             best, highest = first + index, values[index]
     return best
+
+
+def _add_opinion(tree: Tree, walk: Walk, depth: int, chance: float) -> None:
+    """`chance` is for the player to move at the end of the path."""
+    for level in range(depth, -1, -1):
+        chance = 1 - chance
+        tree.opinions[walk.path[level]] += 1
+        tree.opinion_sum[walk.path[level]] += chance
 
 
 def _play_out(grower: Grower, walk: Walk, tuning: Tuning, mover: int, last: int) -> int:

@@ -15,7 +15,7 @@ ROOT = 0
 LEAF, EXPANDED, ANALYSED = 0, 1, 2
 # What is proved of the move into a node.
 UNPROVED, WINS, LOSES = 0, 1, -1
-NODE_BYTES = 30
+NODE_BYTES = 42
 
 
 class Tree(NamedTuple):
@@ -25,6 +25,8 @@ class Tree(NamedTuple):
     wins: Counts  # For the player who made the move.
     rave_visits: Counts  # Playouts from the parent in which that player took the cell at any time.
     rave_wins: Counts
+    opinions: Counts  # How many positions from here down the network has judged...
+    opinion_sum: NDArray[np.float64]  # ...and its chances for the player who made the move, added up.
     proved: NDArray[np.int8]
     stage: NDArray[np.int8]
     first: Counts
@@ -33,7 +35,7 @@ class Tree(NamedTuple):
 
 
 def new_tree(nodes: int) -> Tree:
-    kinds = (np.int16, np.float32, np.int32, np.int32, np.int32, np.int32, np.int8, np.int8, np.int32, np.int16)
+    kinds = (np.int16, np.float32, *[np.int32] * 5, np.float64, np.int8, np.int8, np.int32, np.int16)
     return Tree(*(np.zeros(nodes, kind) for kind in kinds), np.ones(1, np.int64))  # type: ignore[call-arg, arg-type]
 
 
@@ -47,6 +49,7 @@ def add_node(tree: Tree, move: int, prior: float) -> int:
     tree.used[0] += 1
     tree.move[node], tree.prior[node] = move, prior
     tree.visits[node] = tree.wins[node] = tree.rave_visits[node] = tree.rave_wins[node] = 0
+    tree.opinions[node], tree.opinion_sum[node] = 0, 0.0
     tree.proved[node], tree.stage[node], tree.first[node], tree.children[node] = UNPROVED, LEAF, 0, 0
     return int(node)
 
@@ -55,6 +58,7 @@ def copy_node(source: Tree, old: int, target: Tree, new: int) -> None:
     target.move[new], target.prior[new] = source.move[old], source.prior[old]
     target.visits[new], target.wins[new] = source.visits[old], source.wins[old]
     target.rave_visits[new], target.rave_wins[new] = source.rave_visits[old], source.rave_wins[old]
+    target.opinions[new], target.opinion_sum[new] = source.opinions[old], source.opinion_sum[old]
     target.proved[new], target.stage[new] = source.proved[old], source.stage[old]
     target.first[new], target.children[new] = source.first[old], source.children[old]
 

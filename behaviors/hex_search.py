@@ -19,6 +19,7 @@ KNOWLEDGE = {
     "inferior": "Fill dead and captured cells, and prune dominated moves",
     "priors": "Try first the moves that learned patterns favour",
     "playouts": "Play out by learned patterns, not only by saving bridges",
+    "network": "Judge analysed positions with a small learned network; it needs connections and priors",
     "solver": "Give a share of the budget to the exact solver",
 }
 
@@ -56,7 +57,7 @@ def hex_uct(me: Me, ctx: Context) -> None:
     resources=THINKER,
 )
 def hex_mcts(me: Me, ctx: Context) -> None:
-    """Monte Carlo tree search with RAVE, virtual connections, learned patterns and an exact solver."""
+    """Monte Carlo tree search with RAVE, virtual connections, learned patterns, a small network and a solver."""
     from playchain.search.hex.mcts import Knowledge, Mcts
 
     most, informed = LEVELS[me.level]

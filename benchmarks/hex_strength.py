@@ -4,7 +4,8 @@
     python benchmarks/hex_strength.py htp --command "mohex" --setup "param_mohex max_games 4000" [--sgf FOLDER]
 
 `plain` is hex_mcts without any of its knowledge. An outside program keeps its own time, so after each game our
-seconds are corrected to bring the two sides' total times together.
+seconds are corrected to bring the two sides' total times together. Times count only until hex_mcts has proved who
+wins: from there its moves are free, which would otherwise earn it time for the next game.
 """
 
 import argparse
@@ -13,6 +14,7 @@ import time
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import NamedTuple
 
 import psutil
 from scipy.stats import binomtest
@@ -31,20 +33,29 @@ OPENINGS = "a2 a3 a4 a5 a6 a7 a8 a9 a10 a11 b1 c1 e1 g1 i1 b2 c2 d2 e2 f2 g2 h2 
 PROGRAMS: list[psutil.Process] = []
 
 
+class Choice(NamedTuple):
+    move: int
+    proved: bool = False
+
+
+Chooser = Callable[[Position, float], Choice]
+
+
 @dataclass
 class Side:
     name: str
-    choose: Callable[[Position, float], int]
+    choose: Chooser
     seconds: float
     new_game: Callable[[], None] = lambda: None
     spent: float = 0.0
     moves: int = 0
 
-    def move(self, position: Position) -> int:
+    def move(self, position: Position, timed: bool) -> Choice:
         started = processor_seconds()
-        move = self.choose(position, self.seconds)
-        self.spent, self.moves = self.spent + processor_seconds() - started, self.moves + 1
-        return move
+        choice = self.choose(position, self.seconds)
+        if timed:
+            self.spent, self.moves = self.spent + processor_seconds() - started, self.moves + 1
+        return choice
 
 
 def processor_seconds() -> float:
@@ -52,28 +63,30 @@ def processor_seconds() -> float:
     return time.process_time() + sum(sum(program.cpu_times()[:2]) for program in PROGRAMS)
 
 
-def mcts(knowledge: Knowledge, seed: int) -> Callable[[Position, float], int]:
+def mcts(knowledge: Knowledge, seed: int) -> Chooser:
     engine = Mcts(SIZE, knowledge=knowledge, seed=seed)
 
-    def choose(position: Position, seconds: float) -> int:
+    def choose(position: Position, seconds: float) -> Choice:
         report = engine.search(position, Budget(seconds=seconds))
-        return RESIGN if report.proved and report.win_estimate == 0 else report.move
+        return Choice(RESIGN if report.proved and report.win_estimate == 0 else report.move, report.proved)
 
     return choose
 
 
-def uct(seed: int) -> Callable[[Position, float], int]:
+def uct(seed: int) -> Chooser:
     engine = Uct(hex_rules(SIZE, "free"), seed=seed)
-    return lambda position, seconds: engine.search(position.board(), position.player, Budget(seconds=seconds)).move
+    return lambda position, seconds: Choice(
+        engine.search(position.board(), position.player, Budget(seconds=seconds)).move
+    )
 
 
-def openspiel(seed: int) -> Callable[[Position, float], int]:
+def openspiel(seed: int) -> Chooser:
     """Its bot takes simulations, so they are set from its speed on the last move."""
     import pyspiel
 
     game, speed = pyspiel.load_game("hex", {"board_size": SIZE}), [10_000.0]
 
-    def choose(position: Position, seconds: float) -> int:
+    def choose(position: Position, seconds: float) -> Choice:
         state, stones = game.new_initial_state(), (position.stones(0), position.stones(1))
         for turn in range(len(stones[0]) + len(stones[1])):
             state.apply_action(stones[turn % 2][turn // 2])
@@ -81,7 +94,7 @@ def openspiel(seed: int) -> Callable[[Position, float], int]:
         bot = pyspiel.MCTSBot(game, pyspiel.RandomRolloutEvaluator(1, seed), 2.0, simulations, 1000, True, seed, False)
         move = bot.step(state)
         speed[0] = min(simulations / (time.process_time() - started), 2 * speed[0])
-        return int(move)
+        return Choice(int(move))
 
     return choose
 
@@ -92,7 +105,7 @@ def opponent(options: argparse.Namespace) -> Side:
         program = HtpProgram(options.command, setup=options.setup)
         program.prepare(SIZE)
         PROGRAMS.extend(psutil.Process().children())
-        return Side(name, lambda position, _: program.choose(position), 0, lambda: program.prepare(SIZE))
+        return Side(name, lambda position, _: Choice(program.choose(position)), 0, lambda: program.prepare(SIZE))
     if name.startswith("without:"):
         return Side(name, mcts(replace(Knowledge(), **{name.partition(":")[2]: False}), seed), options.seconds)
     players = {"openspiel": openspiel, "uct": uct, "plain": lambda seed: mcts(NO_KNOWLEDGE, seed)}
@@ -105,8 +118,11 @@ def play(first: Side, second: Side, opening: str) -> HexGame:
     game.play(opening)
     first.new_game()
     second.new_game()
+    decided = False
     while game.winner is None:
-        game.play((first, second)[game.to_move].move(game.position))
+        choice = (first, second)[game.to_move].move(game.position, timed=not decided)
+        decided |= choice.proved
+        game.play(choice.move)
     return game
 
 

@@ -22,8 +22,7 @@ from playchain.search.hex.signs import (
 BATCH, DECAY = 64, 0.05
 # Visits are raised to this power, which leans toward the move that was played.
 SHARPEN = 1.3
-# Searched games are few and are seen several times, so their results would be learned by heart.
-SEARCHED_CHANCE_WEIGHT, QUICK_CHANCE_WEIGHT = 0.5, 3.0
+CHANCE_WEIGHT = 2.0
 
 
 def random_network(seed: int) -> Network:
@@ -35,11 +34,12 @@ def random_network(seed: int) -> Network:
         ((CHANNELS,), 0.1),
         ((SUMMARY, HIDDEN), 0.08),
         ((HIDDEN,), 0.1),
+        ((SUMMARY,), 0.01),
     )
     return Network(*(rng.normal(0, spread, shape).astype(np.float32) for shape, spread in shapes_and_spreads))
 
 
-def forward(network: Network, signs: torch.Tensor, conductances: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
+def forward(network: Network, signs: torch.Tensor, gauges: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
     """The logarithms of the odds of each move, and of winning. It gives what `run_network` does."""
     count, size = len(signs), round(signs.shape[1] ** 0.5)
     present = torch.zeros(count, size * size, SIGNS * LEVELS).scatter_(2, signs + LEVELS * torch.arange(SIGNS), 1.0)
@@ -49,8 +49,8 @@ def forward(network: Network, signs: torch.Tensor, conductances: torch.Tensor) -
         square = functional.pad(layer.view(CHANNELS, AROUND, CHANNELS).permute(2, 0, 1).flip(2), (1, 1))
         plane = (plane + functional.conv2d(plane, square.reshape(CHANNELS, CHANNELS, 3, 3), bias, padding=1)).relu()
     cells = plane.permute(0, 2, 3, 1).reshape(count, size * size, CHANNELS)
-    summary = torch.cat([cells.sum(1) / (4 * size), cells.max(1).values, conductances, torch.ones(count, 1)], 1)
-    return cells @ network.policy, (summary @ network.hidden).relu() @ network.value
+    summary = torch.cat([cells.sum(1) / (4 * size), cells.max(1).values, gauges, torch.ones(count, 1)], 1)
+    return cells @ network.policy, (summary @ network.hidden).relu() @ network.value + summary @ network.direct
 
 
 def half_turn(signs: np.ndarray) -> np.ndarray:
@@ -64,7 +64,7 @@ def half_turn(signs: np.ndarray) -> np.ndarray:
 def losses(network: Network, batch: Lessons) -> tuple[torch.Tensor, torch.Tensor]:
     """The cross-entropies of the priors and of the chance of winning."""
     signs = torch.tensor(batch.signs, dtype=torch.int64)
-    odds, winning = forward(network, signs, torch.tensor(batch.conductances))
+    odds, winning = forward(network, signs, torch.tensor(batch.gauges))
     allowed = signs[..., CONTENT] == CANDIDATE
     wanted = functional.normalize(torch.tensor(batch.visits).float() ** SHARPEN * allowed, p=1)
     return (
@@ -73,14 +73,14 @@ def losses(network: Network, batch: Lessons) -> tuple[torch.Tensor, torch.Tensor
     )
 
 
-def train(network: Network, diet: list[tuple[Lessons, float]], rate: float, seed: int) -> Network:
+def train(network: Network, diet: list[tuple[Lessons, int]], rate: float, seed: int) -> Network:
     """`diet` gives each set of lessons with the number of times to see it."""
     torch.set_num_threads(1)
     torch.set_flush_denormal(True)
     rng, batches = np.random.default_rng(seed), []
     for lessons, times in diet:
-        count = len(lessons.chance)
-        order = np.resize(rng.permutation(count), (int(count * times) // BATCH, BATCH))
+        order = np.concatenate([rng.permutation(len(lessons.chance)) for _ in range(times)])
+        order = order[: len(order) // BATCH * BATCH].reshape(-1, BATCH)
         batches += [(lessons, rows) for rows in order]
     learner = Network(*(torch.tensor(array, requires_grad=True) for array in network))
     optimiser = torch.optim.AdamW(learner, weight_decay=DECAY)
@@ -92,7 +92,7 @@ def train(network: Network, diet: list[tuple[Lessons, float]], rate: float, seed
             batch = batch._replace(signs=half_turn(batch.signs), visits=batch.visits[:, ::-1].copy())
         priors, chance = losses(learner, batch)
         optimiser.zero_grad()
-        (priors + chance * (SEARCHED_CHANCE_WEIGHT if batch.visits.any() else QUICK_CHANCE_WEIGHT)).backward()
+        (priors + CHANCE_WEIGHT * chance).backward()
         optimiser.step()
         schedule.step()
     return Network(*(array.detach().numpy() for array in learner))

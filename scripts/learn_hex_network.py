@@ -22,40 +22,38 @@ from playchain.search.hex.weight_files import save_arrays
 
 
 class Generation(NamedTuple):
-    searched_sets: int
-    quick_sets: int
+    sets: int
     rate: float
-    tuning: Tuning | None = None
+    tuning: Tuning
 
 
 GENERATIONS = (
-    Generation(4, 0, 0.006),
-    Generation(0, 8, 0.005),
+    Generation(8, 0.006, Tuning(prior_weight=1.5, analyse_after=120, opinion_weight=0.0)),
+    Generation(12, 0.005, Tuning(prior_weight=1.5, analyse_after=40, opinion_weight=0.5)),
 )
-# Games in a set, and simulations a move in a searched one.
-SEARCHED_GAMES, QUICK_GAMES, SIMULATIONS = 80, 800, 600
+GAMES_IN_A_SET = 100
 # Sets take their sizes from here in turn, so that the network serves other boards too.
-SIZES = (11, 11, 11, 11, 9, 11, 14, 11)
-# How often a generation's fitting sees its own searched sets, those of the one before, and its quick sets.
-SEARCHED_TIMES, EARLIER_TIMES, QUICK_TIMES = 4, 2, 1
+SIZES = (11, 11, 11, 14, 11, 8, 11, 11, 11, 11)
+# How often a generation's fitting sees its own games, those of the one before, and so on.
+TIMES_SEEN = (4, 2, 1)
 
 
 def play_set(folder: Path, generation: int, number: int) -> None:
-    plan, path = GENERATIONS[generation], folder / f"games{generation}-{number}.npz"
+    path = folder / f"games{generation}-{number}.npz"
     if not path.exists():
-        games, simulations = (SEARCHED_GAMES, SIMULATIONS) if number < plan.searched_sets else (QUICK_GAMES, 0)
-        network = load_network(folder / f"network{generation}.npz")
-        teacher = Teacher(SIZES[number % len(SIZES)], network, simulations, plan.tuning, 1000 * generation + number)
+        network, tuning = load_network(folder / f"network{generation}.npz"), GENERATIONS[generation].tuning
+        teacher = Teacher(SIZES[number % len(SIZES)], network, generation > 0, tuning, 1000 * generation + number)
+        lessons = teacher.play(GAMES_IN_A_SET)
         with replacing(path) as scratch, scratch.open("wb") as file:
-            np.savez_compressed(file, *teacher.play(games))
+            np.savez_compressed(file, *lessons)
 
 
-def diet(folder: Path, generation: int) -> list[tuple[Lessons, float]]:
-    plan = GENERATIONS[generation]
-    times = {(generation, number): QUICK_TIMES for number in range(plan.searched_sets + plan.quick_sets)}
-    for age, seen in enumerate((SEARCHED_TIMES, EARLIER_TIMES)[: generation + 1]):
-        times |= {(generation - age, number): seen for number in range(GENERATIONS[generation - age].searched_sets)}
-    return [(Lessons(*np.load(folder / f"games{a}-{b}.npz").values()), seen) for (a, b), seen in times.items()]
+def diet(folder: Path, latest: int) -> list[tuple[Lessons, int]]:
+    return [
+        (Lessons(*np.load(folder / f"games{generation}-{number}.npz").values()), times)
+        for generation, times in zip(range(latest, -1, -1), TIMES_SEEN, strict=False)
+        for number in range(GENERATIONS[generation].sets)
+    ]
 
 
 def main() -> None:
@@ -69,7 +67,7 @@ def main() -> None:
     folder.mkdir(parents=True, exist_ok=True)
     save_arrays(folder / "network0.npz", random_network(0)._asdict())
     for generation, plan in enumerate(GENERATIONS[: options.generations]):
-        sets, learned = plan.searched_sets + plan.quick_sets, folder / f"network{generation + 1}.npz"
+        sets, learned = plan.sets, folder / f"network{generation + 1}.npz"
         if not learned.exists():
             with ProcessPoolExecutor(options.processes) as pool:
                 list(pool.map(play_set, [folder] * sets, [generation] * sets, range(sets)))

@@ -75,6 +75,12 @@ class Meter:
     def remains(self) -> bool:
         return self.used < 1 and not 0 < self.budget.at_most <= self.spent and not self.stop.is_set()
 
+    def simulations_in_time_left(self) -> float:
+        """At the pace so far. A budget of simulations has no end in time."""
+        if self.budget.simulations or not self.spent or not (seconds := self.seconds):
+            return math.inf
+        return self.spent * (self.budget.seconds - seconds) / seconds
+
     def share(self, part: float) -> "Meter":
         """A meter for a part of what remains."""
         limits = self.budget.simulations, self.budget.at_most

@@ -91,6 +91,18 @@ def test_floats_give_pythons_answer_or_fail(function):
     check()
 
 
+def test_a_truth_becomes_a_float():
+    compiled = Kernel(lambda a, b: float(a == b))
+    assert (compiled(1, 1), compiled(1, 2)) == (1.0, 0.0)
+
+
+def test_a_kernel_with_bound_arguments_sees_their_memory_and_takes_the_rest_of_any_type():
+    numbers = np.array([1.0, 2.0])
+    bound = Kernel(lambda arrays, at, factor: arrays[0][at] * factor).bind((numbers,))
+    numbers[1] = 5
+    assert (bound(0, 3), bound(1, 0.5)) == (3.0, 2.5)
+
+
 def test_mix_is_splitmix64():
     # The first output of Vigna's splitmix64 for seed 1234567.
     assert mix(wrapping_add(1234567, 0x9E3779B97F4A7C15)) % 2**64 == 6457827717110365317

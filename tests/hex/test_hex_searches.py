@@ -1,3 +1,4 @@
+import itertools
 import random
 import threading
 from dataclasses import replace
@@ -10,7 +11,7 @@ from playchain.games.board import FIRST, SECOND
 from playchain.games.hex import hex_rules
 from playchain.games.hex_game import HexGame, Position
 from playchain.interop.puzzles import load_puzzles
-from playchain.search.budget import Budget
+from playchain.search.budget import Budget, Meter
 from playchain.search.hex.alphabeta import AlphaBeta
 from playchain.search.hex.mcts import NO_KNOWLEDGE, Knowledge, Mcts
 from playchain.search.uct import Uct
@@ -104,6 +105,15 @@ def test_a_budget_of_simulations_is_exact_and_reproducible_and_the_line_is_playa
         position = position.after(move)
 
 
+def test_a_timed_search_ends_once_its_favourite_cannot_be_overtaken(monkeypatch):
+    ticks = itertools.count()
+    monkeypatch.setattr(Meter, "clock", staticmethod(lambda: next(ticks) / 200))
+    report = Mcts(11).search(Position.of(11, ["f6", "e8"], ["f7", "c3"]), Budget(seconds=1))
+    second, first = sorted(report.visits.values())[-2:]
+    assert not report.proved and 0.45 < report.seconds < 0.9
+    assert first - second > report.simulations * (1 - report.seconds) / report.seconds
+
+
 def test_another_thread_can_stop_it(make):
     stop, heard, reports = threading.Event(), threading.Event(), []
     engine, position = make(19), HexGame(19).position
@@ -144,7 +154,7 @@ def test_the_tree_is_kept_between_moves():
     assert sum(engine.search(Position.of(9, ["i3"], player=SECOND), Budget(simulations=10)).visits.values()) <= 10
 
 
-@pytest.mark.parametrize("without", ["connections", "templates", "inferior", "priors", "playouts", "solver"])
+@pytest.mark.parametrize("without", ["connections", "templates", "inferior", "priors", "playouts", "solver", "network"])
 def test_it_plays_a_whole_game_without_each_part(without):
     game, engine = HexGame(6), Mcts(6, knowledge=replace(Knowledge(), **{without: False}))
     weak = HexUct(6)

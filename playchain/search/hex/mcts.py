@@ -99,9 +99,10 @@ class Mcts(Engine):
                 others = [pool.submit(helper.run, each) for helper in helpers]
                 done = main.run(each + extra)
                 meter.spent += done + sum(other.result() for other in others)
-                if choices == 1:
+                share = self._solver_share(position) if solve else 0
+                if choices == 1 or (not share and self._lead() > meter.simulations_in_time_left()):
                     break
-                solving += done * self._solver_share(position) if solve else 0
+                solving += done * share
                 if solving >= 8 and meter.remains():
                     self._solve_best(position, int(solving))
                     solving = 0.0
@@ -111,6 +112,12 @@ class Mcts(Engine):
     def _is_settled(self) -> bool:
         trees = [searcher.tree for searcher in self._searchers]
         return any(tree.proved[ROOT] or tree.visits[ROOT] >= MOST_VISITS for tree in trees)
+
+    def _lead(self) -> int:
+        """How many visits the favourite move has over the next."""
+        _, visits, _, proved, _ = self._totals()
+        second, first = np.sort(visits * (proved >= 0))[-2:]
+        return int(first - second)
 
     def _solver_share(self, position: Position) -> float:
         """Positions for the solver for each simulation."""

@@ -12,15 +12,15 @@ import numpy as np
 
 from playchain.native import window
 from playchain.search.hex.grid import POINTS, Floats, Points
-from playchain.search.hex.signs import LEVELS, SIGNS, Signs
+from playchain.search.hex.signs import GAUGES, LEVELS, SIGNS, Signs
 from playchain.search.hex.weight_files import load_arrays
 
 FILE = Path(__file__).with_name("network.npz")
 CHANNELS, LAYERS, HIDDEN = 32, 3, 32
 # A cell and its six neighbours lie in three runs: two cells in the row above, three in its own and two below.
 AROUND = 7
-# The summary of a board: each channel's sum and its maximum, both sides' conductances, and a constant.
-CONDUCTANCES, SUMMARY = 2 * CHANNELS, 2 * CHANNELS + 3
+# The summary of a board: each channel's sum and its maximum, both sides' gauges, and a constant.
+FIRST_GAUGE, SUMMARY = 2 * CHANNELS, 2 * CHANNELS + 2 * GAUGES + 1
 
 
 class Network(NamedTuple):
@@ -30,6 +30,7 @@ class Network(NamedTuple):
     policy: Floats  # [channel]
     hidden: Floats  # [summary, unit]
     value: Floats  # [unit]
+    direct: Floats  # [summary]: added to the value as it is.
 
 
 class Activity(NamedTuple):
@@ -45,10 +46,16 @@ class Activity(NamedTuple):
 
 
 def new_activity() -> Activity:
-    plane, next_plane = np.zeros((2, POINTS * CHANNELS), np.float32)
-    passed, summary, odds = (np.zeros(length, np.float32) for length in (AROUND * CHANNELS, SUMMARY, POINTS))
+    # With `passed` between the planes, it is never so near the weights that the compiled loops fear an overlap.
+    plane, passed, next_plane = np.zeros((3, POINTS * CHANNELS), np.float32)
+    summary, odds = np.zeros(SUMMARY, np.float32), np.zeros(POINTS, np.float32)
     signs, active = np.zeros((POINTS, SIGNS), np.int8), np.zeros(CHANNELS + 4, np.int16)
     return Activity(signs, plane, next_plane, passed, active, summary, odds)
+
+
+def gauges_of(activity: Activity, theirs: bool) -> Floats:
+    start = FIRST_GAUGE + GAUGES * theirs
+    return window(activity.summary, start, start + GAUGES)
 
 
 def load_network(path: Path = FILE) -> Network:
@@ -61,13 +68,15 @@ def shipped_network() -> Network:
 
 
 def run_network(network: Network, activity: Activity, size: int) -> float:
-    """From the signs and the summary's CONDUCTANCES, fill in the odds. Returns the mover's chance of winning."""
+    """From the signs and the summary's gauges, fill in the odds. Returns the mover's chance of winning."""
     for cell in range(size * size):
-        channels = _channels(activity.next_plane, size, cell)
+        channels, signs = _channels(activity.next_plane, size, cell), activity.signs[cell]
         for channel in range(CHANNELS):
             channels[channel] = 0
-        for sign in range(SIGNS):
-            _add(channels, network.levels[sign * LEVELS + activity.signs[cell, sign]])
+        for sign in range(0, SIGNS, 3):
+            a, b, c = _level(network, signs, sign), _level(network, signs, sign + 1), _level(network, signs, sign + 2)
+            for channel in range(len(a)):
+                channels[channel] += a[channel] + b[channel] + c[channel]
     for layer in range(LAYERS):
         _rectify(activity, size)
         for cell in range(size * size):
@@ -77,6 +86,10 @@ def run_network(network: Network, activity: Activity, size: int) -> float:
     _rectify(activity, size)
     _summarise(network, activity, size)
     return _chance(network, activity)
+
+
+def _level(network: Network, signs: Signs, sign: int) -> Floats:
+    return network.levels[sign * LEVELS + signs[sign]]
 
 
 def _start_of(size: int, cell: int) -> int:
@@ -126,7 +139,7 @@ def _pass_on(passed: Floats, size: int, cell: int, plane: Floats) -> None:
 
 def _summarise(network: Network, activity: Activity, size: int) -> None:
     summary, share = activity.summary, np.float32(1 / (4 * size))
-    for channel in range(CONDUCTANCES):
+    for channel in range(FIRST_GAUGE):
         summary[channel] = 0
     summary[SUMMARY - 1] = 1
     for cell in range(size * size):
@@ -141,6 +154,8 @@ def _summarise(network: Network, activity: Activity, size: int) -> None:
 
 def _chance(network: Network, activity: Activity) -> float:
     log_odds = 0.0
+    for index in range(SUMMARY):
+        log_odds += activity.summary[index] * network.direct[index]
     for unit in range(HIDDEN):
         total = 0.0
         for index in range(SUMMARY):

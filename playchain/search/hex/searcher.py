@@ -5,9 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from playchain.games.hex_game import Position
+from playchain.search.hex.advice import Adviser, new_adviser
 from playchain.search.hex.analysis import new_analyst, start_from
 from playchain.search.hex.grid import NO_POINT, new_grid, to_cell, to_point
-from playchain.search.hex.growth import Grower, new_grower, open_root
+from playchain.search.hex.growth import open_root
 from playchain.search.hex.network import Network
 from playchain.search.hex.patterns import Patterns
 from playchain.search.hex.simulation import HEADROOM, Tuning, new_walk, simulate
@@ -62,16 +63,16 @@ class Searcher:
         self.tree, self._spare = new_tree(nodes - kept), new_tree(kept)
         self._grid = new_grid(Position.of(size))
         analyst = new_analyst(self._grid, knowledge.connections, knowledge.inferior, knowledge.templates)
-        self._grower = new_grower(
+        self._adviser = new_adviser(
             analyst, patterns, network, knowledge.priors, knowledge.has_network, tuning.least_prior, tuning.flow_weight
         )
         self._walk = new_walk(seed)
         self._player = self._most_nodes = 0
         self._keep_subtree = keep_subtree.bind(self.tree, self._spare)
-        self._use(self._grower)
+        self._use(self._adviser)
         keep_subtree.compile(self.tree, self._spare, ROOT)
-        open_root.compile(self.tree, self._grower, self._grid, 0, self._walk.line, self._walk.line)
-        simulate.compile(self.tree, self._grower, self._walk, tuning, self._grid, 0, 0)
+        open_root.compile(self.tree, self._adviser, self._grid, 0, self._walk.line, self._walk.line)
+        simulate.compile(self.tree, self._adviser, self._walk, tuning, self._grid, 0, 0)
 
     @property
     def memory(self) -> int:
@@ -79,11 +80,11 @@ class Searcher:
 
     def restart(self, seed: int) -> None:
         self.position, self._walk = None, new_walk(seed)
-        self._use(self._grower)
+        self._use(self._adviser)
 
-    def _use(self, grower: Grower) -> None:
-        self._active, self._open_root = grower, open_root.bind(self.tree, grower)
-        self._simulate = simulate.bind(self.tree, grower, self._walk, self.tuning)
+    def _use(self, adviser: Adviser) -> None:
+        self._active, self._open_root = adviser, open_root.bind(self.tree, adviser)
+        self._simulate = simulate.bind(self.tree, adviser, self._walk, self.tuning)
 
     def start(self, position: Position, only: list[int], proofs: bool | None = None) -> int | None:
         """Move the root to the position, keeping what is known below it. Returns a winning move if it sees one.
@@ -97,12 +98,12 @@ class Searcher:
             self._keep_subtree(top)
         self.position = position if proofs is None else None
         self._grid, self._player = new_grid(position), position.player
-        grower = self._grower
+        adviser = self._adviser
         if proofs is not None:
-            grower = grower._replace(analyst=grower.analyst._replace(connections=proofs, inferior=proofs))
-        if grower is not self._active:
-            self._use(grower)
-        start_from(grower.analyst, self._grid)
+            adviser = adviser._replace(analyst=adviser.analyst._replace(connections=proofs, inferior=proofs))
+        if adviser is not self._active:
+            self._use(adviser)
+        start_from(adviser.analyst, self._grid)
         line = self._walk.line
         line[:2] = [NO_POINT, NO_POINT, *(to_point(self.size, cell) for cell in position.recent)][-2:]
         points = np.array([to_point(self.size, cell) for cell in only], np.int16)

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from playchain.games.board import FIRST
 from playchain.native import popcount
-from playchain.search.hex.grid import POINTS, WIDTH, Grid, Points, board_size, owner, point_at
+from playchain.search.hex.grid import POINTS, WIDTH, Floats, Grid, Points, board_size, owner, point_at
 from playchain.search.hex.links import (
     ANCHORS,
     FAR_EDGE,
@@ -33,6 +33,9 @@ CURRENT, VOLTAGE, TO_NEAR_EDGE, TO_FAR_EDGE, PARTNERS, IN_EDGE_LINKS, IN_INNER_L
 MINE, THEIRS, SIGNS = 4, 11, 18
 LEVELS, VOLTAGES, EDGE_REACH = 13, 10, 5
 RULED_OUT, OWN_STONE, OTHER_STONE, CANDIDATE = range(4)
+# Gauges describe a side's whole circuit, scaled to lie around zero: the logarithm of its conductance, the empty
+# cells that its current crosses on average, and the most current through one of them.
+CONDUCTANCE, PATH_LENGTH, BOTTLENECK, GAUGES = range(4)
 # How a cell is tied to an edge.
 APART, SEMI, LOOSE, CLOSE, TOUCHING = range(5)
 # The most that a cell does for a connection between two groups.
@@ -64,13 +67,20 @@ def read_board(grid: Grid, player: int, line: Points, moves: Points, signs: Sign
             signs[seen_at(size, player, line[len(line) - age]), RECENCY] = age
 
 
-def read_links(links: Links, circuit: Circuit, grid: Grid, player: int, side: int, signs: Signs) -> float:
-    """One side's signs, from its finished H-search. Returns the logarithm of its conductance from edge to edge."""
-    size, total = board_size(grid), conductance(circuit, links, grid, True)
+def read_links(
+    links: Links, circuit: Circuit, grid: Grid, player: int, side: int, signs: Signs, gauges: Floats
+) -> None:
+    """One side's signs and gauges, from its finished H-search."""
+    size = board_size(grid)
+    gauges[CONDUCTANCE] = math.log(conductance(circuit, links, grid, True))
+    gauges[PATH_LENGTH], gauges[BOTTLENECK] = -size / 2, -1
     for row in range(size):
         for column in range(size):
             point = point_at(row, column)
             node, cell = links.node[point], signs[seen_at(size, player, point)]
+            if node == point:
+                gauges[PATH_LENGTH] += circuit.current[point]
+                gauges[BOTTLENECK] = max(gauges[BOTTLENECK], 4 * circuit.current[point] - 1)
             if node:
                 cell[side + CURRENT] = min(1 + int(2 * math.log2(1 + 64 * circuit.current[node])), LEVELS - 1)
                 cell[side + VOLTAGE] = min(1 + int(VOLTAGES * max(voltage_at(circuit, node), 0)), VOLTAGES)
@@ -82,7 +92,6 @@ def read_links(links: Links, circuit: Circuit, grid: Grid, player: int, side: in
         for other in range(anchor + 1, links.state[ANCHORS]):
             if links.pair[anchor - POINTS, other]:
                 _note_parts(links, links.pair[anchor - POINTS, other], size, player, sign, signs)
-    return math.log(total)
 
 
 def _tie(links: Links, edge: int, node: int) -> int:

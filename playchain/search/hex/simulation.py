@@ -6,8 +6,9 @@ from typing import NamedTuple
 import numpy as np
 
 from playchain.native import kernel, mix, window
+from playchain.search.hex.advice import Adviser
 from playchain.search.hex.grid import POINTS, Floats, Grid, Ints, Points, copy_grid, place
-from playchain.search.hex.growth import Grower, analyse, expand
+from playchain.search.hex.growth import analyse, expand
 from playchain.search.hex.inferior import fill_in
 from playchain.search.hex.playouts import play_by_patterns, play_saving_bridges
 from playchain.search.hex.tree import ANALYSED, EXPANDED, LEAF, LOSES, ROOT, UNPROVED, WINS, Counts, Tree
@@ -61,25 +62,25 @@ def new_walk(seed: int) -> Walk:
     return Walk(grid, path, line, values, empty, index_of, np.array([mix(seed)], np.int64))
 
 
-@kernel(checked=False)
-def simulate(tree: Tree, grower: Grower, walk: Walk, tuning: Tuning, root: Grid, player: int, most: int) -> int:
+@kernel(checked=False, label="hex_mcts")
+def simulate(tree: Tree, adviser: Adviser, walk: Walk, tuning: Tuning, root: Grid, player: int, most: int) -> int:
     """Run up to `most` simulations, fewer if they are slow, the tree fills or the root is proved. Returns how many."""
-    grower.analyses[0] = 0
+    adviser.analyses[0] = 0
     for done in range(most):
         full = tree.used[0] + HEADROOM > len(tree.move)
-        if tree.proved[ROOT] or full or grower.analyses[0] * ANALYSIS_COST > most:
+        if tree.proved[ROOT] or full or adviser.analyses[0] * ANALYSIS_COST > most:
             return done
         copy_grid(root, walk.grid)
-        depth = _descend(tree, grower, walk, tuning, player)
+        depth = _descend(tree, adviser, walk, tuning, player)
         mover, proved = player ^ depth & 1, tree.proved[walk.path[depth]]
         if proved:
             _back_up(tree, walk, depth, player, mover if proved == LOSES else 1 - mover, False)
         else:
-            _back_up(tree, walk, depth, player, _play_out(grower, walk, tuning, mover, walk.line[depth + 1]), True)
+            _back_up(tree, walk, depth, player, _play_out(adviser, walk, tuning, mover, walk.line[depth + 1]), True)
     return most
 
 
-def _descend(tree: Tree, grower: Grower, walk: Walk, tuning: Tuning, player: int) -> int:
+def _descend(tree: Tree, adviser: Adviser, walk: Walk, tuning: Tuning, player: int) -> int:
     """Follow the best children to a leaf or a proved node, growing the tree on the way. Returns the depth."""
     node, depth = ROOT, 0
     while tree.proved[node] == UNPROVED:
@@ -88,12 +89,12 @@ def _descend(tree: Tree, grower: Grower, walk: Walk, tuning: Tuning, player: int
         if tree.stage[node] == LEAF:
             if tree.visits[node] < tuning.expand_after or not room:
                 break
-            expand(tree, grower, node, walk.grid, mover, window(walk.line, 0, depth + 2))
+            expand(tree, adviser, node, walk.grid, mover, window(walk.line, 0, depth + 2))
             continue
         child = _select(tree, tuning, node, walk.values)
         if tree.stage[node] == EXPANDED and room and (child == ROOT or tree.visits[node] >= tuning.analyse_after):
             _add_opinion(
-                tree, walk, depth, analyse(tree, grower, node, walk.grid, mover, window(walk.line, 0, depth + 2))
+                tree, walk, depth, analyse(tree, adviser, node, walk.grid, mover, window(walk.line, 0, depth + 2))
             )
         elif child == ROOT:
             tree.proved[node] = WINS if tree.stage[node] == ANALYSED else UNPROVED
@@ -140,12 +141,12 @@ def _add_opinion(tree: Tree, walk: Walk, depth: int, chance: float) -> None:
         tree.opinion_sum[walk.path[level]] += chance
 
 
-def _play_out(grower: Grower, walk: Walk, tuning: Tuning, mover: int, last: int) -> int:
+def _play_out(adviser: Adviser, walk: Walk, tuning: Tuning, mover: int, last: int) -> int:
     walk.seed[0] += POINTS
     if tuning.fill_playouts:
         fill_in(walk.grid, 1 - mover, walk.empty)
     if tuning.pattern_playouts:
-        return play_by_patterns(grower.patterns, walk.grid, mover, last, walk.seed[0], walk.empty, walk.index_of)
+        return play_by_patterns(adviser.patterns, walk.grid, mover, last, walk.seed[0], walk.empty, walk.index_of)
     return play_saving_bridges(walk.grid, mover, last, walk.seed[0], walk.empty, walk.index_of)
 
 

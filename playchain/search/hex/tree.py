@@ -36,7 +36,7 @@ class Tree(NamedTuple):
 
 def new_tree(nodes: int) -> Tree:
     kinds = (np.int16, np.float32, *[np.int32] * 5, np.float64, np.int8, np.int8, np.int32, np.int16)
-    return Tree(*(np.zeros(nodes, kind) for kind in kinds), np.ones(1, np.int64))  # type: ignore[call-arg, arg-type]
+    return Tree(*(np.zeros(nodes, kind) for kind in kinds), np.ones(1, np.int64))  # type: ignore[call-arg]
 
 
 def clear(tree: Tree) -> None:
@@ -71,7 +71,7 @@ def child_with(tree: Tree, node: int, move: int) -> int:
     return ROOT
 
 
-@kernel(checked=False)
+@kernel(checked=False, label="hex_mcts")
 def keep_subtree(tree: Tree, spare: Tree, top: int) -> None:
     """Make `top` the root and free all else. Only as much as fits `spare` stays, so this takes milliseconds."""
     least_visits = tree.visits[top] * 64 // len(spare.move)

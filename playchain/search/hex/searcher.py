@@ -58,7 +58,7 @@ class Searcher:
     ) -> None:
         self.size, self.tuning = size, tuning
         self.position: Position | None = None
-        nodes = max(memory // NODE_BYTES, 16 * HEADROOM)
+        nodes = max(memory // NODE_BYTES, 12 * HEADROOM)
         kept = min(nodes // 4, MOST_NODES_KEPT)
         self.tree, self._spare = new_tree(nodes - kept), new_tree(kept)
         self._grid = new_grid(Position.of(size))

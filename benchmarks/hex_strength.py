@@ -1,11 +1,11 @@
-"""Matches of hex_mcts on 11x11 at equal processor time, each opening played from both sides.
+"""Matches of hex_mcts at equal processor time, each opening played from both sides.
 
-    python benchmarks/hex_strength.py openspiel | uct | plain | without:PART [--games N] [--seconds S]
+    python benchmarks/hex_strength.py openspiel | uct | plain | without:PART [--games N] [--seconds S] [--size N]
     python benchmarks/hex_strength.py htp --command "mohex" --setup "param_mohex max_games 4000" [--sgf FOLDER]
 
-`plain` is hex_mcts without any of its knowledge. An outside program keeps its own time, so after each game our
-seconds are corrected to bring the two sides' total times together. Times count only until hex_mcts has proved who
-wins: from there its moves are free, which would otherwise earn it time for the next game.
+`plain` is hex_mcts without any of its knowledge. Searches end early and an outside program keeps its own time, so
+after each game our seconds are corrected to bring the two sides' total times together. Times count only until
+hex_mcts has proved who wins: from there its moves are free, which would otherwise earn it time for the next game.
 """
 
 import argparse
@@ -27,8 +27,7 @@ from playchain.search.budget import Budget, Meter
 from playchain.search.hex.mcts import NO_KNOWLEDGE, Knowledge, Mcts
 from playchain.search.uct import Uct
 
-SIZE = 11
-# No two are the same under the board's half turn, and none is near the centre, where the first move decides the game.
+# On 11x11, no two are the same under the board's half turn, and none is near the centre, where the first move decides the game.
 OPENINGS = "a2 a3 a4 a5 a6 a7 a8 a9 a10 a11 b1 c1 e1 g1 i1 b2 c2 d2 e2 f2 g2 h2 i2 b4 f3".split()  # noqa: SIM905
 PROGRAMS: list[psutil.Process] = []
 
@@ -63,8 +62,8 @@ def processor_seconds() -> float:
     return time.process_time() + sum(sum(program.cpu_times()[:2]) for program in PROGRAMS)
 
 
-def mcts(knowledge: Knowledge, seed: int) -> Chooser:
-    engine = Mcts(SIZE, knowledge=knowledge, seed=seed)
+def mcts(size: int, knowledge: Knowledge, seed: int) -> Chooser:
+    engine = Mcts(size, knowledge=knowledge, seed=seed)
 
     def choose(position: Position, seconds: float) -> Choice:
         report = engine.search(position, Budget(seconds=seconds))
@@ -73,18 +72,18 @@ def mcts(knowledge: Knowledge, seed: int) -> Chooser:
     return choose
 
 
-def uct(seed: int) -> Chooser:
-    engine = Uct(hex_rules(SIZE, "free"), seed=seed)
+def uct(size: int, seed: int) -> Chooser:
+    engine = Uct(hex_rules(size, "free"), seed=seed)
     return lambda position, seconds: Choice(
         engine.search(position.board(), position.player, Budget(seconds=seconds)).move
     )
 
 
-def openspiel(seed: int) -> Chooser:
+def openspiel(size: int, seed: int) -> Chooser:
     """Its bot takes simulations, so they are set from its speed on the last move."""
     import pyspiel
 
-    game, speed = pyspiel.load_game("hex", {"board_size": SIZE}), [10_000.0]
+    game, speed = pyspiel.load_game("hex", {"board_size": size}), [10_000.0]
 
     def choose(position: Position, seconds: float) -> Choice:
         state, stones = game.new_initial_state(), (position.stones(0), position.stones(1))
@@ -100,20 +99,20 @@ def openspiel(seed: int) -> Chooser:
 
 
 def opponent(options: argparse.Namespace) -> Side:
-    name, seed = options.opponent, options.seed + 1000
+    name, size, seed = options.opponent, options.size, options.seed + 1000
     if name == "htp":
         program = HtpProgram(options.command, setup=options.setup)
-        program.prepare(SIZE)
+        program.prepare(size)
         PROGRAMS.extend(psutil.Process().children())
-        return Side(name, lambda position, _: Choice(program.choose(position)), 0, lambda: program.prepare(SIZE))
+        return Side(name, lambda position, _: Choice(program.choose(position)), 0, lambda: program.prepare(size))
     if name.startswith("without:"):
-        return Side(name, mcts(replace(Knowledge(), **{name.partition(":")[2]: False}), seed), options.seconds)
-    players = {"openspiel": openspiel, "uct": uct, "plain": lambda seed: mcts(NO_KNOWLEDGE, seed)}
-    return Side(name, players[name](seed), options.seconds)
+        return Side(name, mcts(size, replace(Knowledge(), **{name.partition(":")[2]: False}), seed), options.seconds)
+    players = {"openspiel": openspiel, "uct": uct, "plain": lambda size, seed: mcts(size, NO_KNOWLEDGE, seed)}
+    return Side(name, players[name](size, seed), options.seconds)
 
 
-def play(first: Side, second: Side, opening: str) -> HexGame:
-    game = HexGame(SIZE, "free", first_colour="black")
+def play(first: Side, second: Side, opening: str, size: int = 11) -> HexGame:
+    game = HexGame(size, "free", first_colour="black")
     game.names = first.name, second.name
     game.play(opening)
     first.new_game()
@@ -135,30 +134,31 @@ def main() -> None:
     parser.add_argument("opponent")
     parser.add_argument("--games", type=int, default=100)
     parser.add_argument("--seconds", type=float, default=0.02)
+    parser.add_argument("--size", type=int, default=11)
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--command", default="")
     parser.add_argument("--setup", action="append", default=[])
     parser.add_argument("--sgf", type=Path)
     options = parser.parse_args()
     Meter.clock = staticmethod(time.process_time)
-    ours, theirs = Side("hex_mcts", mcts(Knowledge(), options.seed), options.seconds), opponent(options)
+    ours, theirs = Side("hex_mcts", mcts(options.size, Knowledge(), options.seed), options.seconds), opponent(options)
+    openings = [name for name in OPENINGS if max(ord(name[0]) - ord("a") + 1, int(name[1:])) <= options.size]
     wins = allowed = 0
     for number in range(options.games):
         side = number % 2
-        game = play(*(ours, theirs)[:: 1 - 2 * side], OPENINGS[number // 2 % len(OPENINGS)])
+        game = play(*(ours, theirs)[:: 1 - 2 * side], openings[number // 2 % len(openings)], options.size)
         wins += game.winner == side
         if options.sgf:
             options.sgf.mkdir(parents=True, exist_ok=True)
             save_sgf(game, options.sgf / f"{number + 1:03}.sgf")
-        if options.opponent == "htp":
-            allowed += ours.seconds
-            ours.seconds = allowed / (number + 1) * (theirs.spent / ours.spent) ** 2
+        allowed += ours.seconds
+        ours.seconds = allowed / (number + 1) * (theirs.spent / ours.spent) ** 2
         if number % 10 == 9 or number == options.games - 1:
             low, high = binomtest(wins, number + 1).proportion_ci(method="wilson")
             print(
                 f"hex_mcts v {theirs.name}: {wins} of {number + 1} ({low:.0%} to {high:.0%}), "
                 f"Elo {elo(wins / (number + 1))} ({elo(low)} to {elo(high)}); "
-                f"seconds a move {ours.spent / ours.moves:.3f} v {theirs.spent / theirs.moves:.3f}",
+                f"seconds a move {ours.spent / ours.moves:#.3g} v {theirs.spent / theirs.moves:#.3g}",
                 flush=True,
             )
 

@@ -27,7 +27,7 @@ from playchain.search.budget import Budget, Meter
 from playchain.search.hex.mcts import NO_KNOWLEDGE, Knowledge, Mcts
 from playchain.search.uct import Uct
 
-# On 11x11, no two are the same under the board's half turn, and none is near the centre, where the first move decides the game.
+# On 11x11 no two are the same under the half turn, and none is near the centre, where the first move decides the game.
 OPENINGS = "a2 a3 a4 a5 a6 a7 a8 a9 a10 a11 b1 c1 e1 g1 i1 b2 c2 d2 e2 f2 g2 h2 i2 b4 f3".split()  # noqa: SIM905
 PROGRAMS: list[psutil.Process] = []
 

@@ -23,6 +23,8 @@ MOST_VISITS = 2**30
 # A lost game gets this many more simulations, without proofs, to find the move that asks the hardest question.
 RESISTING = 10_000
 CONFIDENT = 0.95
+# A lead kept from the last move gets this share of the time to be refuted. Without it, ladders are pushed blindly.
+LEAST_SHARE = 0.15
 # The workspaces beside the trees and the table, which count toward the cap.
 THREAD_MB, SOLVER_MB = 10, 13
 NO_KNOWLEDGE = Knowledge(connections=False, templates=False, inferior=False, priors=False, playouts=False, solver=False)
@@ -100,7 +102,7 @@ class Mcts(Engine):
                 done = main.run(each + extra)
                 meter.spent += done + sum(other.result() for other in others)
                 share = self._solver_share(position) if solve else 0
-                if choices == 1 or (not share and self._lead() > meter.simulations_in_time_left()):
+                if choices == 1 or (not share and self._favourite_is_safe(meter)):
                     break
                 solving += done * share
                 if solving >= 8 and meter.remains():
@@ -113,11 +115,13 @@ class Mcts(Engine):
         trees = [searcher.tree for searcher in self._searchers]
         return any(tree.proved[ROOT] or tree.visits[ROOT] >= MOST_VISITS for tree in trees)
 
-    def _lead(self) -> int:
-        """How many visits the favourite move has over the next."""
+    def _favourite_is_safe(self, meter: Meter) -> bool:
+        """Whether no other move could catch up in visits."""
+        if meter.used < LEAST_SHARE:
+            return False
         _, visits, _, proved, _ = self._totals()
         second, first = np.sort(visits * (proved >= 0))[-2:]
-        return int(first - second)
+        return bool(first - second > meter.simulations_in_time_left())
 
     def _solver_share(self, position: Position) -> float:
         """Positions for the solver for each simulation."""

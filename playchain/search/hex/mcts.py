@@ -101,10 +101,9 @@ class Mcts(Engine):
                 others = [pool.submit(helper.run, each) for helper in helpers]
                 done = main.run(each + extra)
                 meter.spent += done + sum(other.result() for other in others)
-                share = self._solver_share(position) if solve else 0
-                if choices == 1 or (not share and self._favourite_is_safe(meter)):
+                if choices == 1 or self._favourite_is_safe(meter):
                     break
-                solving += done * share
+                solving += done * self._solver_share(position) if solve else 0
                 if solving >= 8 and meter.remains():
                     self._solve_best(position, int(solving))
                     solving = 0.0

@@ -32,9 +32,9 @@ class Tuning(NamedTuple):
     """At an analysed node, priors are multiplied by this power of the current through the cell."""
     fill_playouts: bool = True
     """Fill dead and captured cells before each playout."""
-    solver_share: float = 0.02
+    solver_share: float = 0.04
     """Positions for the solver for each simulation, once no more than `solver_cells` are empty."""
-    solver_cells: int = 70
+    solver_cells: int = 52
     pattern_playouts: bool = True
     opinion_weight: float = 0.0
     """How much the network's opinions of a move count beside its playouts."""

@@ -40,8 +40,6 @@ class Tuning(NamedTuple):
     """How much the network's opinions of a move count beside its playouts."""
     opinion_doubt: float = 0.5
     """A move starts with this many opinions, equal to the mean at its parent."""
-    prior_growth: float = 0.0
-    """The priors' weight grows with the node's visits, to twice at three over this many."""
 
 
 class Walk(NamedTuple):
@@ -110,8 +108,7 @@ def _select(tree: Tree, tuning: Tuning, node: int, values: Floats) -> int:
     """The child with the best blend of its own results, RAVE and its prior; ROOT if all are proved to lose."""
     first, count = max(tree.first[node], 0), tree.children[node]
     one, half, even = np.float32(1), np.float32(0.5), np.float32(4)
-    prior_weight = np.float32(tuning.prior_weight * math.sqrt(1 + tuning.prior_growth * tree.visits[node]))
-    rave_rate = np.float32(tuning.rave_rate)
+    prior_weight, rave_rate = np.float32(tuning.prior_weight), np.float32(tuning.rave_rate)
     rave_fade = np.float32(tuning.rave_rate / tuning.rave_limit)
     exploration = np.float32(tuning.exploration * math.sqrt(math.log(tree.visits[node] + 1)))
     for index in range(count):

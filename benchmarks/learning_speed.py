@@ -1,17 +1,18 @@
 """The prisoner's dilemma learner, beside Axelrod's and beside a bare numba loop that does the same learning."""
 
 import tempfile
+from collections.abc import Callable
 from pathlib import Path
 
 import numba
 import numpy as np
-from measuring import Figure, best_seconds, compared, show
+from measuring import Figure, best_rates, compared, show
 
 import playchain
 from playchain.workspace.workspace import BUNDLED_ROOT
 
 ROUNDS = 100
-EPISODES = 100_000
+EPISODES, SLOW_EPISODES = 100_000, 1000
 
 
 @numba.njit
@@ -39,36 +40,38 @@ def bare_learner(episodes: int, rounds: int) -> np.ndarray:
     return rewards
 
 
-def our_rate(episodes: int, **options: object) -> float:
+def learning(episodes: int, **options: object) -> tuple[int, Callable[[], object]]:
     """Through `playchain.run`, up to the DataFrame of episodes."""
     assert len(playchain.run(episodes=1, **options).episodes)
-    return episodes * ROUNDS / best_seconds(lambda: playchain.run(episodes=episodes, **options).episodes)
+    return episodes * ROUNDS, lambda: playchain.run(episodes=episodes, **options).episodes
 
 
-def axelrod_rate(matches: int = 1000) -> float:
+def learning_in_axelrod() -> None:
     import axelrod
 
-    def play() -> None:
-        match = axelrod.Match((axelrod.RiskyQLearner(), axelrod.TitForTat()), turns=ROUNDS, seed=0)
-        for _ in range(matches):
-            match.play()
-            match.final_score()
-
-    return matches * ROUNDS / best_seconds(play)
+    match = axelrod.Match((axelrod.RiskyQLearner(), axelrod.TitForTat()), turns=ROUNDS, seed=0)
+    for _ in range(SLOW_EPISODES):
+        match.play()
+        match.final_score()
 
 
-def copied_rate() -> float:
-    with tempfile.TemporaryDirectory() as folder:
-        source = (BUNDLED_ROOT / "behaviors" / "matrix_learner.py").read_text(encoding="utf-8")
-        Path(folder, "behaviors").mkdir()
-        Path(folder, "behaviors", "mine.py").write_text(source.replace("def strategy_q", "def mine"), encoding="utf-8")
-        return our_rate(EPISODES, workspace=folder, agents=[{"chain": ["reward", "mine"]}])
+def with_a_copy_in(folder: str) -> dict[str, object]:
+    source = (BUNDLED_ROOT / "behaviors" / "matrix_learner.py").read_text(encoding="utf-8")
+    Path(folder, "behaviors").mkdir()
+    Path(folder, "behaviors", "mine.py").write_text(source.replace("def strategy_q", "def mine"), encoding="utf-8")
+    return {"workspace": folder, "agents": [{"chain": ["reward", "mine"]}]}
 
 
 def figures() -> list[Figure]:
     assert bare_learner(1000, ROUNDS)[-50:].mean() > 0.97 * 302
-    bare = EPISODES * ROUNDS / best_seconds(lambda: bare_learner(EPISODES, ROUNDS))
-    ours, copied, in_python, peer = our_rate(EPISODES), copied_rate(), our_rate(1000, engine="python"), axelrod_rate()
+    with tempfile.TemporaryDirectory() as folder:
+        ours, copied, bare, in_python, peer = best_rates(
+            learning(EPISODES),
+            learning(EPISODES, **with_a_copy_in(folder)),
+            (EPISODES * ROUNDS, lambda: bare_learner(EPISODES, ROUNDS)),
+            learning(SLOW_EPISODES, engine="python"),
+            (SLOW_EPISODES * ROUNDS, learning_in_axelrod),
+        )
     return [
         compared("Learner v tit_for_tat", "rounds", ours, "Axelrod", peer, "must 300x, aim 1,000x"),
         compared("The same, beside the limit", "rounds", ours, "bare numba", bare, "aim 0.5x"),

@@ -23,6 +23,12 @@ def best_seconds(work: Callable[[], object], repeats: int = 3, clock: Callable[[
     return min(times)
 
 
+def best_rates(*works: tuple[float, Callable[[], object]], repeats: int = 7) -> list[float]:
+    """Each work's amount over its best time. They take turns, so that a slow spell of the machine falls on all."""
+    rounds = [[amount / best_seconds(work, 1) for amount, work in works] for _ in range(repeats)]
+    return [max(rates) for rates in zip(*rounds, strict=True)]
+
+
 def compared(what: str, unit: str, ours: float, peer_name: str, peer: float, target: str = "") -> Figure:
     """Two rates, in `unit` a second."""
     ratio = ours / peer

@@ -8,7 +8,7 @@ from importlib.util import find_spec
 
 import numba
 import numpy as np
-from measuring import Figure, best_seconds, compared, show
+from measuring import Figure, best_rates, best_seconds, compared, show
 
 import playchain
 from playchain.games.tictactoe import LINES
@@ -18,15 +18,17 @@ GAMES, PEER_GAMES = 300_000, 3_000
 
 def figures() -> list[Figure]:
     playchain.run("tictactoe_q", episodes=10)
-    ours = GAMES / best_seconds(lambda: playchain.run("tictactoe_q", episodes=GAMES), repeats=5)
-    found = []
-    if find_spec("pyspiel"):
-        peer = PEER_GAMES / best_seconds(open_spiel_training)
-        found.append(compared("Tic-tac-toe training", "games", ours, "OpenSpiel", peer, "must 300x, aim 1,000x"))
     if bare_training(GAMES) < 0.9:
         raise RuntimeError("the bare loop did not learn, so its speed would mean nothing")
-    bare = GAMES / best_seconds(lambda: bare_training(GAMES), repeats=5)
-    found.append(compared("Tic-tac-toe training", "games", ours, "a bare numba loop", bare))
+    ours, bare, *peers = best_rates(
+        (GAMES, lambda: playchain.run("tictactoe_q", episodes=GAMES)),
+        (GAMES, lambda: bare_training(GAMES)),
+        *([(PEER_GAMES, open_spiel_training)] if find_spec("pyspiel") else []),
+    )
+    found = [
+        compared("Tic-tac-toe training", "games", ours, "OpenSpiel", peer, "must 300x, aim 1,000x") for peer in peers
+    ]
+    found.append(compared("Tic-tac-toe training", "games", ours, "a bare numba loop", bare, "aim 0.5x"))
     model = playchain.Simulation("tictactoe_q")
     model.run()
     proof = best_seconds(lambda: playchain.prove(model.agent("q_learner")))

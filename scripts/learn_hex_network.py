@@ -31,7 +31,6 @@ GENERATIONS = (
     Generation(8, 0.006, Tuning(prior_weight=1.5, analyse_after=120, opinion_weight=0.0)),
     Generation(12, 0.005, Tuning(prior_weight=1.5, analyse_after=40, opinion_weight=0.5)),
     Generation(20, 0.004, Tuning(prior_weight=1.5, analyse_after=50, opinion_weight=0.7)),
-    Generation(15, 0.0025, Tuning(prior_weight=2.0, analyse_after=40, opinion_weight=1.2, opinion_doubt=0.3)),
 )
 GAMES_IN_A_SET = 100
 # Sets take their sizes from here in turn, so that the network serves other boards too.

@@ -1,10 +1,10 @@
 """What a run gives back, whether it is held in memory or in a folder."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
-from functools import cached_property
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, nullcontext
+from functools import cached_property, wraps
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 from playchain.analysis.reports import Report, report_for
 from playchain.errors import InputError, suggest
@@ -15,6 +15,8 @@ from playchain.workspace.plan import Plan
 if TYPE_CHECKING:
     import pandas as pd
     from matplotlib.figure import Figure
+
+Method = TypeVar("Method", bound=Callable[..., Any])
 
 
 def describe_run(plan: Plan) -> dict[str, Any]:
@@ -59,6 +61,17 @@ def reporting_on(folder: Path | str) -> Iterator[None]:
         ) from error
 
 
+def reporting(method: Method) -> Method:
+    """For a method of results that may have come from a `folder`."""
+
+    @wraps(method)
+    def guarded(self: Any, *arguments: Any, **options: Any) -> Any:
+        with reporting_on(self.folder) if self.folder else nullcontext():
+            return method(self, *arguments, **options)
+
+    return cast(Method, guarded)
+
+
 class Results:
     folder: Path | None = None
 
@@ -96,6 +109,7 @@ class Results:
         """A recorded table whole."""
         return concatenated(list(self.batches(name)))
 
+    @reporting
     def table(self, name: str) -> "pd.DataFrame":
         """A recorded table such as "episodes", or one worked out from those, such as "ranking"."""
         if name in self.table_names:
@@ -125,16 +139,20 @@ class Results:
         return self.report.find(self.plan)
 
     @property
+    @reporting
     def metrics(self) -> dict[str, float]:
         return self.report.metrics()
 
+    @reporting
     def summary(self) -> str:
         return "\n\n".join(map(str, self.report.sections()))
 
     @property
+    @reporting
     def plot_names(self) -> list[str]:
         return list(self.report.plots())
 
+    @reporting
     def plot(self, name: str | None = None) -> "Figure":
         """By default the main one."""
         plots = self.report.plots()

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import unquote
 
-from playchain.analysis.results import Results
+from playchain.analysis.results import Results, reporting
 from playchain.errors import InputError
 from playchain.files import short_path
 from playchain.learning.files import load_table
@@ -94,18 +94,20 @@ class SavedResults(Results):
             for batch in file.iter_batches(ROWS_IN_A_BATCH, columns=columns and list(columns), use_threads=False):
                 yield from_arrow(batch)
 
-    def write_plots(self, formats: Sequence[str] = ("png",), folder: Path | None = None) -> list[Path]:
+    @reporting
+    def write_plots(self, formats: Sequence[str] = ("png",), folder: Path | str | None = None) -> list[Path]:
         from playchain.analysis.figures import save_figure
 
-        plots = self.report.plots().items()
-        return [path for name, draw in plots for path in save_figure(draw(), (folder or self.folder) / name, formats)]
+        plots, folder = self.report.plots().items(), Path(folder or self.folder)
+        return [path for name, draw in plots for path in save_figure(draw(), folder / name, formats)]
 
-    def write_csv(self, folder: Path | None = None, *, recorded: bool = True) -> list[Path]:
+    @reporting
+    def write_csv(self, folder: Path | str | None = None, *, recorded: bool = True) -> list[Path]:
         """The derived tables and, unless `recorded` is false, the recorded ones."""
         tables: dict[str, Any] = {name: [make()] for name, make in self.report.frames().items()}
         if recorded:
             tables |= {name: map(to_frame, self.batches(name)) for name in self.table_names}
-        paths = [(folder or self.folder) / f"{file_name(name)}.csv" for name in tables]
+        paths = [Path(folder or self.folder, f"{file_name(name)}.csv") for name in tables]
         for frames, path in zip(tables.values(), paths, strict=True):
             write_csv(frames, path)
         return paths

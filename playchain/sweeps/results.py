@@ -11,6 +11,7 @@ import pandas as pd
 import pyarrow as pa
 
 from playchain.analysis.reports.report import TextTable, counted, with_margin
+from playchain.analysis.results import reporting
 from playchain.errors import InputError, suggest
 from playchain.files import MEGABYTE, short_path
 from playchain.storage.csv_export import write_csv
@@ -86,6 +87,7 @@ class SweepResults:
         return self.summary.loc[self.summary["error"].notna(), [*self.varied, "repetition", "seed", "error"]]
 
     @property
+    @reporting
     def best(self) -> pd.DataFrame:
         """A row for each point, best first: the metric's mean, its 95% interval, and the number of runs."""
         if not self.metric:
@@ -136,6 +138,7 @@ class SweepResults:
         levels = [levels_of(self.summary[name]) for name in names]
         return levels, means_by(self.summary, self.metric, levels)
 
+    @reporting
     def text(self) -> str:
         """The report."""
         return "\n\n".join(map(str, self.sections()))
@@ -155,11 +158,13 @@ class SweepResults:
             yield "\n".join([f"{counted(len(failures), 'run')} failed. The column `error` has each cause.", *lines])
 
     @property
+    @reporting
     def plot_names(self) -> list[str]:
         from playchain.sweeps.plots import plots_of
 
         return list(plots_of(self))
 
+    @reporting
     def plot(self, name: str = "means") -> "Figure":
         from playchain.sweeps.plots import plots_of
 
@@ -168,13 +173,11 @@ class SweepResults:
             raise InputError(f'this sweep has no plot "{name}".{suggest(name, plots)}')
         return plots[name]()
 
-    def write_plots(self, formats: Sequence[str] = ("png",), folder: Path | None = None) -> list[Path]:
+    def write_plots(self, formats: Sequence[str] = ("png",), folder: Path | str | None = None) -> list[Path]:
         from playchain.analysis.figures import save_figure
 
-        names = self.plot_names if formats else []
-        return [
-            path for name in names for path in save_figure(self.plot(name), (folder or self.folder) / name, formats)
-        ]
+        names, folder = self.plot_names if formats else [], Path(folder or self.folder)
+        return [path for name in names for path in save_figure(self.plot(name), folder / name, formats)]
 
     def tables(self) -> dict[str, Callable[[], Iterable[pd.DataFrame]]]:
         """Each in pieces, because the curves may not fit in memory."""
@@ -185,8 +188,9 @@ class SweepResults:
             **(curves if self.curve_subject else {}),
         }
 
-    def write_csv(self, folder: Path | None = None) -> list[Path]:
-        tables = {(folder or self.folder) / f"{name}.csv": pieces for name, pieces in self.tables().items()}
+    @reporting
+    def write_csv(self, folder: Path | str | None = None) -> list[Path]:
+        tables = {Path(folder or self.folder, f"{name}.csv"): pieces for name, pieces in self.tables().items()}
         for path, pieces in tables.items():
             write_csv(pieces(), path)
         return list(tables)

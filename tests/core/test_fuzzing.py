@@ -236,3 +236,21 @@ def test_damaged_htp_commands(cli):
         assert (result.status, result.out.endswith("= playchain\n\n")) == (0, True)
 
     check()
+
+
+@pytest.mark.parametrize("sample", ["run", "sweep"])
+def test_an_edited_record_is_refused_or_reported_on(folder, sample):
+    shutil.copytree(SAMPLES / sample, sample)
+    record = folder / sample / f"{sample}.json"
+
+    @settings(max_examples=100)
+    @given(edited(json.loads(record.read_text())))
+    def check(info):
+        record.write_text(json.dumps(info))
+        with suppress(InputError):
+            results = playchain.load(sample)
+            assert results.summary() if sample == "run" else results.text()
+            assert results.metrics
+            assert results.plot_names
+
+    check()

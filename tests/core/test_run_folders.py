@@ -266,3 +266,13 @@ def test_a_compressed_checkpoint_is_not_unpacked():
         np.savez_compressed("run/checkpoint/state.npz", **state, padding=np.zeros(10**6))
     with pytest.raises(InputError, match="the checkpoint is damaged"):
         playchain.run(out="run", resume=True)
+
+
+def test_a_record_that_does_not_fit_its_tables_is_named(folder):
+    shutil.copytree(SAMPLES / "run", "run")
+    record = folder / "run" / "run.json"
+    info = json.loads(record.read_text())
+    info["simulation"]["globals"] = {}
+    record.write_text(json.dumps(info))
+    with pytest.raises(InputError, match=r"^run: its JSON file and the tables do not fit"):
+        playchain.load("run").summary()

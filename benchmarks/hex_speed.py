@@ -7,10 +7,11 @@ import sys
 import threading
 import time
 from collections.abc import Callable, Iterator
+from functools import partial
 
 import psutil
 import pyspiel
-from measuring import Figure, best_seconds, compared, show
+from measuring import Figure, best_rates, compared, show
 
 from playchain.games.hex import hex_rules
 from playchain.games.hex_game import HexGame, Position
@@ -32,9 +33,12 @@ def uct(size: int, **options: float) -> Search:
 def speeds(size: int) -> Iterator[Figure]:
     game, empty = pyspiel.load_game("hex", {"board_size": size}), Position.of(size)
     bot = pyspiel.MCTSBot(game, pyspiel.RandomRolloutEvaluator(1, 0), 2.5, 8000, 1000, False, 0, False)
-    peer = 8000 / best_seconds(lambda: bot.step(game.new_initial_state()))
-    for name, search, count in (("hex_uct", uct(size), 400_000), ("hex_mcts", Mcts(size).search, 20_000)):
-        ours = count / best_seconds(lambda search=search, count=count: search(empty, Budget(simulations=count)))
+    peer, *rates = best_rates(
+        (8000, lambda: bot.step(game.new_initial_state())),
+        (400_000, partial(uct(size), empty, Budget(simulations=400_000))),
+        (20_000, partial(Mcts(size).search, empty, Budget(simulations=20_000))),
+    )
+    for name, ours in zip(("hex_uct", "hex_mcts"), rates, strict=True):
         target = "must 15x, aim 50x" if (name, size) == ("hex_uct", 11) else ""
         yield compared(f"{name}, {size}x{size}", "simulations", ours, "OpenSpiel", peer, target)
 

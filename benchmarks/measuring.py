@@ -23,9 +23,11 @@ def best_seconds(work: Callable[[], object], repeats: int = 3, clock: Callable[[
     return min(times)
 
 
-def best_rates(*works: tuple[float, Callable[[], object]], repeats: int = 7) -> list[float]:
+def best_rates(
+    *works: tuple[float, Callable[[], object]], repeats: int = 7, clock: Callable[[], float] = time.process_time
+) -> list[float]:
     """Each work's amount over its best time. They take turns, so that a slow spell of the machine falls on all."""
-    rounds = [[amount / best_seconds(work, 1) for amount, work in works] for _ in range(repeats)]
+    rounds = [[amount / best_seconds(work, 1, clock) for amount, work in works] for _ in range(repeats)]
     return [max(rates) for rates in zip(*rounds, strict=True)]
 
 

@@ -10,7 +10,7 @@ from collections.abc import Callable
 from functools import partial
 from itertools import islice
 
-from measuring import Figure, best_seconds, compared, show
+from measuring import Figure, best_rates, best_seconds, compared, show
 
 import playchain
 
@@ -26,7 +26,7 @@ FIELD = {
     "suspicious_tit_for_tat": "SuspiciousTitForTat",
     "alternator": "Alternator",
 }
-ROUNDS, NOISE, LONG = 200, 0.05, 10_000
+ROUNDS, NOISE, SHORT, LONG = 200, 0.05, 1000, 10_000
 PAIRS = len(FIELD) * (len(FIELD) + 1) // 2
 """Axelrod's players always meet themselves too."""
 MILLION_CELLS = """
@@ -53,28 +53,29 @@ def axelrod_players() -> list[object]:
 def tournaments() -> list[Figure]:
     import axelrod
 
-    tournament(2)
     theirs = axelrod.Tournament(axelrod_players(), turns=ROUNDS, noise=NOISE, repetitions=10, seed=0)
-    peer = 10 * PAIRS * ROUNDS / best_seconds(partial(theirs.play, progress_bar=False), 1)
+    peer, *rates = best_rates(
+        (10 * PAIRS * ROUNDS, partial(theirs.play, progress_bar=False)),
+        *((repetitions * PAIRS * ROUNDS, partial(tournament, repetitions)) for repetitions in (SHORT, LONG)),
+        repeats=4,
+    )
     return [
         compared(
             f"Noisy round robin of 10, {repetitions:,} repetitions, to the ranking",
             "rounds",
-            repetitions * PAIRS * ROUNDS / best_seconds(partial(tournament, repetitions), 2),
+            ours,
             "Axelrod",
             peer,
             "must 300x, aim 1,000x",
         )
-        for repetitions in (1000, LONG)
+        for repetitions, ours in zip((SHORT, LONG), rates, strict=True)
     ]
 
 
 def two_threads() -> Figure:
-    rates = [
-        LONG * PAIRS * ROUNDS / best_seconds(partial(tournament, LONG, threads), 2, clock=time.perf_counter)
-        for threads in (2, 1)
-    ]
-    return compared("The same on two threads, by the clock", "rounds", rates[0], "one thread", rates[1], "must 1.7x")
+    works = [(LONG * PAIRS * ROUNDS, partial(tournament, LONG, threads)) for threads in (2, 1)]
+    two, one = best_rates(*works, clock=time.perf_counter)
+    return compared("The same on two threads, by the clock", "rounds", two, "one thread", one, "must 1.7x")
 
 
 def moran() -> Figure:
@@ -84,9 +85,12 @@ def moran() -> Figure:
     process = axelrod.MoranProcess(
         axelrod_players() + axelrod_players(), turns=ROUNDS, noise=NOISE, mutation_rate=0.01, seed=0
     )
-    peer = 3 / best_seconds(lambda: list(islice(iter(process), 3)), 1)
     settings = {"agents": dict.fromkeys(FIELD, 2), "episode_length": ROUNDS, "noise": NOISE, "mutation": 0.01}
-    ours = 500 / best_seconds(lambda: playchain.run("ipd_moran", steps=500, **settings).ranking)
+    peer, ours = best_rates(
+        (3, lambda: list(islice(iter(process), 3))),
+        (500, lambda: playchain.run("ipd_moran", steps=500, **settings).ranking),
+        repeats=3,
+    )
     return compared("Moran process of 20, every match played", "births", ours, "Axelrod", peer, "must 100x")
 
 
@@ -94,17 +98,16 @@ def lattices() -> list[Figure]:
     from mesa.examples.advanced.pd_grid.model import PdGrid
 
     cells, theirs = 200 * 200, PdGrid(200, 200, "Simultaneous")
-    theirs.step()
-    peer = cells / best_seconds(theirs.step)
 
-    def rate(steps: int, **settings: object) -> float:
+    def work(steps: int, **settings: object) -> tuple[int, Callable[[], object]]:
         ours = playchain.Simulation("ipd_spatial", **settings)
         ours.run(20)
-        return steps * cells / best_seconds(partial(ours.run, steps))
+        return steps * cells, partial(ours.run, steps)
 
+    peer, reused, played = best_rates((cells, theirs.step), work(60), work(10, reuse_matches=False), repeats=5)
     return [
-        compared("200x200 grid", "agent steps", rate(60), "Mesa's pd_grid", peer, "must 10x, aim 100x"),
-        compared("The same, every match played", "agent steps", rate(10, reuse_matches=False), "Mesa's pd_grid", peer),
+        compared("200x200 grid", "agent steps", reused, "Mesa's pd_grid", peer, "must 10x, aim 100x"),
+        compared("The same, every match played", "agent steps", played, "Mesa's pd_grid", peer),
     ]
 
 

@@ -4,6 +4,9 @@ import time
 from collections.abc import Callable
 from typing import NamedTuple
 
+Work = tuple[float, Callable[[], object]]
+"""An amount, and the function that does it."""
+
 
 class Figure(NamedTuple):
     what: str
@@ -23,12 +26,14 @@ def best_seconds(work: Callable[[], object], repeats: int = 3, clock: Callable[[
     return min(times)
 
 
-def best_rates(
-    *works: tuple[float, Callable[[], object]], repeats: int = 7, clock: Callable[[], float] = time.process_time
-) -> list[float]:
-    """Each work's amount over its best time. They take turns, so that a slow spell of the machine falls on all."""
+def rates_in_turn(*works: Work, repeats: int, clock: Callable[[], float]) -> list[tuple[float, ...]]:
+    """Each work's amount over each of its times. They take turns, so that a slow spell of the machine falls on all."""
     rounds = [[amount / best_seconds(work, 1, clock) for amount, work in works] for _ in range(repeats)]
-    return [max(rates) for rates in zip(*rounds, strict=True)]
+    return list(zip(*rounds, strict=True))
+
+
+def best_rates(*works: Work, repeats: int = 7) -> list[float]:
+    return [max(rates) for rates in rates_in_turn(*works, repeats=repeats, clock=time.process_time)]
 
 
 def compared(what: str, unit: str, ours: float, peer_name: str, peer: float, target: str = "") -> Figure:

@@ -9,8 +9,9 @@ import tracemalloc
 from collections.abc import Callable
 from functools import partial
 from itertools import islice
+from statistics import median
 
-from measuring import Figure, best_rates, best_seconds, compared, show
+from measuring import Figure, Work, best_rates, best_seconds, compared, rates_in_turn, show
 
 import playchain
 
@@ -73,8 +74,9 @@ def tournaments() -> list[Figure]:
 
 
 def two_threads() -> Figure:
+    """Medians, not bests: on a shared host, one core has a lucky run far more often than two at once."""
     works = [(LONG * PAIRS * ROUNDS, partial(tournament, LONG, threads)) for threads in (2, 1)]
-    two, one = best_rates(*works, clock=time.perf_counter)
+    two, one = map(median, rates_in_turn(*works, repeats=15, clock=time.perf_counter))
     return compared("The same on two threads, by the clock", "rounds", two, "one thread", one, "must 1.7x")
 
 
@@ -99,7 +101,7 @@ def lattices() -> list[Figure]:
 
     cells, theirs = 200 * 200, PdGrid(200, 200, "Simultaneous")
 
-    def work(steps: int, **settings: object) -> tuple[int, Callable[[], object]]:
+    def work(steps: int, **settings: object) -> Work:
         ours = playchain.Simulation("ipd_spatial", **settings)
         ours.run(20)
         return steps * cells, partial(ours.run, steps)

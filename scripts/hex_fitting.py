@@ -4,9 +4,8 @@ import math
 from typing import NamedTuple
 
 import numpy as np
+from hex_examples import Examples
 
-from playchain.games.hex import mirror
-from playchain.games.hex_game import Position
 from playchain.native import kernel
 from playchain.search.hex.patterns import (
     EDGE_REACH,
@@ -23,34 +22,10 @@ BATCH, EPOCHS, RATE, DECAY = 64, 8, 0.01, 0.1
 SHARPEN = 1.3
 
 
-class Examples(NamedTuple):
-    """Positions turned so that the first player is to move."""
-
-    stones: np.ndarray  # [example, row, column]
-    recent: np.ndarray  # [example]: the last cell played and the one before, or -1.
-    visits: np.ndarray
-    estimate: np.ndarray
-    won: np.ndarray
-
-    @staticmethod
-    def row(position: Position, visits: np.ndarray, estimate: float, winner: int) -> tuple:
-        size = position.size
-        stones, visits = position.board()[: size * size].reshape(size, size), visits.reshape(size, size)
-        recent = list(position.recent[::-1])
-        if position.player:
-            stones, visits = np.array([0, 2, 1], np.int8)[stones.T], visits.T
-            recent = [mirror(size, cell) for cell in recent]
-        return stones, [*recent, -1, -1][:2], visits.astype(np.float32), estimate, winner == position.player
-
-    def with_half_turns(self) -> "Examples":
-        recent = np.where(self.recent < 0, -1, self.stones[0].size - 1 - self.recent)
-        turned = self._replace(stones=self.stones[:, ::-1, ::-1], recent=recent, visits=self.visits[:, ::-1, ::-1])
-        return Examples(*(np.ascontiguousarray(np.concatenate(pair)) for pair in zip(self, turned, strict=True)))
-
-
 class Adam:
-    def __init__(self, weights: np.ndarray, decay: float) -> None:
-        self.weights, self.decay = weights, decay
+    def __init__(self, weights: np.ndarray, decay: float = 0.0, noise: float = 1e-6) -> None:
+        """Gradients much below `noise` move a weight little."""
+        self.weights, self.decay, self.noise = weights, decay, noise
         self.mean, self.square, self.steps = np.zeros_like(weights), np.zeros_like(weights), 0
 
     def step(self, gradient: np.ndarray, rate: float) -> None:
@@ -58,7 +33,7 @@ class Adam:
         self.mean += 0.1 * (gradient - self.mean)
         self.square += 0.01 * (gradient * gradient - self.square)
         self.weights *= 1 - rate * self.decay
-        self.weights -= rate * self.mean / (np.sqrt(self.square / (1 - 0.99**self.steps)) + 1e-6)
+        self.weights -= rate * self.mean / (np.sqrt(self.square / (1 - 0.99**self.steps)) + self.noise)
 
 
 def fit_priors(weights: Weights, examples: Examples, seed: int) -> None:

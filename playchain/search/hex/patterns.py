@@ -1,4 +1,4 @@
-"""The learned weights that guide `hex_mcts`. `scripts/learn_hex_patterns.py` makes the file from self-play.
+"""The learned weights that guide `hex_mcts`. Two scripts make the file from self-play: see docs/hex-engines.md.
 
 The file holds them as the first player sees the board. The second player's are the same, mirrored.
 """

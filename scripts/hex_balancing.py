@@ -1,17 +1,20 @@
-"""Improve the playout patterns by policy gradient: choices made in won playouts become likelier.
+"""Simulation balancing (Silver and Tesauro): fit the playouts so that their mean result predicts the game's.
 
-Copying the search's moves makes poor playouts, since good players seldom intrude where a playout must answer.
+Playouts that copy the search's moves neglect their bridges, and those trained to win misjudge positions.
+Both make the search weaker than playouts that only save bridges.
 """
 
 from typing import NamedTuple
 
 import numpy as np
-from hex_fitting import Adam, Examples
+from hex_examples import Examples
+from hex_fitting import Adam
 
-from playchain.games.board import FIRST
+from playchain.games.board import FIRST, SECOND
 from playchain.games.hex_game import Position
 from playchain.native import kernel, mix
 from playchain.search.hex.grid import POINTS, RING, STEPS, copy_grid, new_grid, to_point
+from playchain.search.hex.inferior import fill_in
 from playchain.search.hex.patterns import (
     MIRRORED_DIRECTIONS,
     Patterns,
@@ -32,7 +35,9 @@ from playchain.search.hex.playouts import (
     take,
 )
 
-STEPS_TAKEN, POSITIONS, PLAYOUTS, RATE, DECAY = 150, 1000, 8, 0.1, 0.01
+STEPS_TAKEN, POSITIONS, PLAYOUTS, RATE, NOISE = 600, 1000, 24, 0.15, 0.5
+# The rest of a position's target is the search's estimate.
+RESULT_SHARE = 0.7
 
 
 class _Work(NamedTuple):
@@ -55,16 +60,20 @@ def starting_points(examples: Examples) -> tuple[np.ndarray, np.ndarray]:
     return grids, np.array([to_point(size, cell) for cell in examples.recent[:, 0]])
 
 
-def reinforce(weights: Weights, examples: Examples, seed: int, steps: int = STEPS_TAKEN) -> None:
+def balance(weights: Weights, examples: Examples, seed: int, steps: int = STEPS_TAKEN) -> None:
     rng = np.random.default_rng(seed)
     grids, lasts = starting_points(examples)
     work = _Work(*np.zeros((3, POINTS), np.int16), np.zeros(PLAYOUTS))
-    learners = [Adam(table, DECAY) for table in weights[3:]]
+    _fill_as_the_search_does(grids, work)
+    targets = RESULT_SHARE * examples.won + (1 - RESULT_SHARE) * examples.estimate
+    learners = [Adam(table, noise=NOISE) for table in weights[3:]]
     for step in range(steps):
         patterns = prepare(weights)
         gradient = Patterns(*map(np.zeros_like, patterns))
         chosen = rng.integers(len(grids), size=POSITIONS)
-        _add_gradients(patterns, gradient, grids[chosen], lasts[chosen], int(rng.integers(2**62)), work)
+        _add_gradients(
+            patterns, gradient, grids[chosen], lasts[chosen], targets[chosen], int(rng.integers(2**62)), work
+        )
         for learner, both_sides in zip(learners, gradient[3:], strict=True):
             learner.step(-_pooled(both_sides), RATE * min(1, 2 - 2 * step / steps))
 
@@ -81,25 +90,40 @@ def _pooled(both_sides: np.ndarray) -> np.ndarray:
 
 
 @kernel(checked=False)
+def _fill_as_the_search_does(grids: np.ndarray, work: _Work) -> None:
+    for index in range(len(grids)):
+        fill_in(grids[index], SECOND, work.empty)
+
+
+@kernel(checked=False)
 def _add_gradients(
-    patterns: Patterns, gradient: Patterns, grids: np.ndarray, lasts: np.ndarray, seed: int, work: _Work
+    patterns: Patterns,
+    gradient: Patterns,
+    grids: np.ndarray,
+    lasts: np.ndarray,
+    targets: np.ndarray,
+    seed: int,
+    work: _Work,
 ) -> None:
     for index in range(len(grids)):
-        mean = 0.0
+        wins = 0.0
         for playout in range(PLAYOUTS):
             copy_grid(grids[index], work.grid)
             own_seed = seed + (index * PLAYOUTS + playout) * POINTS
             winner = play_by_patterns(patterns, work.grid, FIRST, lasts[index], own_seed, work.empty, work.index_of)
             work.won[playout] = winner == FIRST
-            mean += work.won[playout] / PLAYOUTS
-        for playout in range(PLAYOUTS if 0 < mean < 1 else 0):
+            wins += work.won[playout]
+        for playout in range(PLAYOUTS if 0 < wins < PLAYOUTS else 0):
             copy_grid(grids[index], work.grid)
             own_seed = seed + (index * PLAYOUTS + playout) * POINTS
-            _replay(patterns, gradient, lasts[index], own_seed, work, work.won[playout] - mean)
+            # Leaving this playout out of the mean keeps the gradient unbiased.
+            others = (wins - work.won[playout]) / (PLAYOUTS - 1)
+            gain = (targets[index] - others) * (work.won[playout] - others)
+            _replay(patterns, gradient, lasts[index], own_seed, work, gain)
 
 
 def _replay(patterns: Patterns, gradient: Patterns, last: int, seed: int, work: _Work, gain: float) -> None:
-    """Play the same playout again, crediting each choice with what its player gained."""
+    """Play the same playout again, crediting each choice of both players with the gain."""
     grid, player = work.grid, FIRST
     for count in range(index_empty(grid, work.empty, work.index_of), 0, -1):
         bits = mix(seed + count)
@@ -122,4 +146,4 @@ def _replay(patterns: Patterns, gradient: Patterns, last: int, seed: int, work: 
                 gradient.urge[player, ring] -= gain * patterns.urge[player, ring] / total
             gradient.urge[player, grid[last]] += gain
         take(grid, last, player, work.empty, work.index_of, count)
-        player, gain = 1 - player, -gain
+        player = 1 - player

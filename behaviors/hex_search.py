@@ -18,7 +18,7 @@ KNOWLEDGE = {
     "templates": "Start virtual connections from edge templates",
     "inferior": "Fill dead and captured cells, and prune dominated moves",
     "priors": "Try first the moves that learned patterns favour",
-    "playouts": "Play out by learned patterns, not only by saving bridges",
+    "playouts": "Play out by learned patterns, not only by saving bridges; it plays weaker",
     "network": "Judge analysed positions with a small learned network; it needs connections and priors",
     "solver": "Give a share of the budget to the exact solver",
 }
@@ -52,7 +52,7 @@ def hex_uct(me: Me, ctx: Context) -> None:
         "level": Global("expert", "The strength of hex_mcts; only expert uses the whole budget", choices=tuple(LEVELS)),
         "threads": Global(1, "Threads for hex_mcts", min=1, max=256),
         "knowledge": Global(True, "With false, hex_mcts has only RAVE and playouts that save bridges"),
-        **{f"use_{part}": Global(True, what) for part, what in KNOWLEDGE.items()},
+        **{f"use_{part}": Global(part != "playouts", what) for part, what in KNOWLEDGE.items()},
     },
     resources=THINKER,
 )

@@ -1,6 +1,6 @@
 """Matches of hex_mcts at equal processor time, each opening played from both sides.
 
-    python benchmarks/hex_strength.py openspiel | uct | plain | without:PART [--games N] [--seconds S] [--size N]
+    python benchmarks/hex_strength.py openspiel | uct | plain | with[out]:PART [--games N] [--seconds S] [--size N]
     python benchmarks/hex_strength.py htp --command "mohex" --setup "param_mohex max_games 4000" [--sgf FOLDER]
 
 `plain` is hex_mcts without any of its knowledge. Searches end early and an outside program keeps its own time, so
@@ -105,8 +105,9 @@ def opponent(options: argparse.Namespace) -> Side:
         program.prepare(size)
         PROGRAMS.extend(psutil.Process().children())
         return Side(name, lambda position, _: Choice(program.choose(position)), 0, lambda: program.prepare(size))
-    if name.startswith("without:"):
-        return Side(name, mcts(size, replace(Knowledge(), **{name.partition(":")[2]: False}), seed), options.seconds)
+    switch, _, part = name.partition(":")
+    if switch in ("with", "without"):
+        return Side(name, mcts(size, replace(Knowledge(), **{part: switch == "with"}), seed), options.seconds)
     players = {"openspiel": openspiel, "uct": uct, "plain": lambda size, seed: mcts(size, NO_KNOWLEDGE, seed)}
     return Side(name, players[name](size, seed), options.seconds)
 

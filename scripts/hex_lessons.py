@@ -48,7 +48,7 @@ class Teacher:
         analyst = new_analyst(new_grid(Position.of(size)))
         self.adviser = new_adviser(analyst, shipped_patterns(), network, True, True, 0.0, 0.0)
         self._read_signs = _read_signs.bind(self.adviser)
-        knowledge = Knowledge(playouts=False, solver=False, network=trusted)
+        knowledge = Knowledge(solver=False, network=trusted)
         self.engine = Mcts(size, knowledge=knowledge, tuning=tuning, network=network, seed=seed)
 
     def play(self, games: int) -> Lessons:

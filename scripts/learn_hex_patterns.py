@@ -29,7 +29,7 @@ LATER_TUNING = Tuning(
 
 
 def engine(weights: Weights | None, seed: int) -> Mcts:
-    knowledge = Knowledge(priors=weights is not None, playouts=False, solver=False, network=False)
+    knowledge = Knowledge(priors=weights is not None, solver=False, network=False)
     tuning = FIRST_TUNING if weights is None else LATER_TUNING
     return Mcts(SIZE, knowledge=knowledge, tuning=tuning, seed=seed, patterns=prepare(weights or blank_weights()))
 

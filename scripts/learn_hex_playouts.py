@@ -27,7 +27,7 @@ def main() -> None:
     files = {seed: options.folder / f"games{seed}.npz" for seed in SEEDS}
     for seed, file in files.items():
         if not file.exists():
-            engine = Mcts(SIZE, knowledge=Knowledge(playouts=False, solver=False), seed=seed)
+            engine = Mcts(SIZE, knowledge=Knowledge(solver=False), seed=seed)
             self_play(engine, GAMES, SIMULATIONS, seed).save(file)
         print(f"played {file.name}", flush=True)
     start_from_bridges(weights := load_weights())

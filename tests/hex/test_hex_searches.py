@@ -154,9 +154,9 @@ def test_the_tree_is_kept_between_moves():
     assert sum(engine.search(Position.of(9, ["i3"], player=SECOND), Budget(simulations=10)).visits.values()) <= 10
 
 
-@pytest.mark.parametrize("without", ["connections", "templates", "inferior", "priors", "playouts", "solver", "network"])
-def test_it_plays_a_whole_game_without_each_part(without):
-    game, engine = HexGame(6), Mcts(6, knowledge=replace(Knowledge(), **{without: False}))
+@pytest.mark.parametrize("part", ["connections", "templates", "inferior", "priors", "playouts", "solver", "network"])
+def test_it_plays_a_whole_game_with_each_part_switched(part):
+    game, engine = HexGame(6), Mcts(6, knowledge=replace(Knowledge(), **{part: not getattr(Knowledge(), part)}))
     weak = HexUct(6)
     while game.winner is None:
         game.play(

@@ -27,7 +27,7 @@ CONFIDENT = 0.95
 LEAST_SHARE = 0.15
 # The workspaces beside the trees and the table, which count toward the cap.
 THREAD_MB, SOLVER_MB = 10, 13
-NO_KNOWLEDGE = Knowledge(connections=False, templates=False, inferior=False, priors=False, playouts=False, solver=False)
+NO_KNOWLEDGE = Knowledge(connections=False, templates=False, inferior=False, priors=False, solver=False)
 WITH_NETWORK = Tuning(prior_weight=4.0, analyse_after=60, opinion_weight=1.0, opinion_doubt=0.3)
 WITH_PRIORS = Tuning()
 WITHOUT_PRIORS = Tuning(prior_weight=0.0, rave_limit=1500.0, expand_after=4)

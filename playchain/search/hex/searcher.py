@@ -29,13 +29,14 @@ MOST_NODES_KEPT = 200_000
 
 @dataclass(frozen=True, kw_only=True)
 class Knowledge:
-    """The parts of `hex_mcts` beyond RAVE and bridge-saving playouts. Each can be switched off to measure it."""
+    """The parts of `hex_mcts` beyond RAVE and bridge-saving playouts. Each has a switch, to measure it."""
 
     connections: bool = True
     templates: bool = True
     inferior: bool = True
     priors: bool = True
-    playouts: bool = True
+    playouts: bool = False
+    """Off, because matches favour playouts that only save bridges."""
     solver: bool = True
     network: bool = True
     """It reads the connections and gives priors, so it needs both."""

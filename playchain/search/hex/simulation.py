@@ -35,7 +35,7 @@ class Tuning(NamedTuple):
     solver_share: float = 0.04
     """Positions for the solver for each simulation, once no more than `solver_cells` are empty."""
     solver_cells: int = 52
-    pattern_playouts: bool = True
+    pattern_playouts: bool = False
     opinion_weight: float = 0.0
     """How much the network's opinions of a move count beside its playouts."""
     opinion_doubt: float = 0.5

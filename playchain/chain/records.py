@@ -146,6 +146,7 @@ SEAT = Layout("seat", _SEAT_MEMBERS)
 CONTEXT = Layout(
     "ctx",
     {name: Member(kind, writable=False) for name, kind in _SEAT_MEMBERS.items()},
+    base=SEAT,
     methods={"payoff_if": payoff_if},
     properties={getter.__name__: getter for getter in (my_moves, their_moves, legal, starting, ending, rules, payoff)},
     guarded=True,

@@ -12,7 +12,7 @@ from platformdirs import user_cache_path
 
 from playchain.base.files import MEGABYTE, write_atomically
 
-FORMAT = 1
+FORMAT = 2
 MAX_BYTES = 200 * MEGABYTE
 _DIGEST_SIZE = hashlib.sha256().digest_size
 
@@ -24,7 +24,9 @@ class ObjectCode:
     imports: list[str]
     data: bytes
     portable: bool = True
-    """False if it holds an address of this process."""
+    """False if it holds an address of this process, or depends on something that its symbol does not stand for."""
+    ir: bytes = b""
+    """The LLVM module that it was made from, as compressed text. The second tier starts from that."""
 
 
 def cache_folder() -> Path:
@@ -44,14 +46,14 @@ def read(symbol: str) -> ObjectCode | None:
         os.utime(path)  # pruning spares what is in use
     header, _, data = body.partition(b"\n")
     facts = json.loads(header)
-    return ObjectCode(symbol, facts["returns"], facts["imports"], data)
+    return ObjectCode(symbol, facts["returns"], facts["imports"], data[: facts["size"]], ir=data[facts["size"] :])
 
 
 def write(code: ObjectCode) -> None:
     if not code.portable:
         return
-    header = json.dumps({"format": FORMAT, "returns": code.returns, "imports": code.imports})
-    body = header.encode() + b"\n" + code.data
+    header = json.dumps({"format": FORMAT, "returns": code.returns, "imports": code.imports, "size": len(code.data)})
+    body = header.encode() + b"\n" + code.data + code.ir
     with suppress(OSError):
         cache_folder().mkdir(parents=True, exist_ok=True, mode=0o700)
         digest = hashlib.sha256(code.symbol.encode() + body).digest()

@@ -5,6 +5,7 @@ import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
+from dataclasses import replace
 from functools import partial, update_wrapper
 from typing import Any, overload
 
@@ -15,6 +16,7 @@ from playchain.native.fingerprint import Survey
 
 _lock = threading.RLock()
 _by_symbol: dict[str, MachineFunction] = {}
+_code_at: dict[int, cache.ObjectCode] = {}
 _pointed_at: list[Survey] = []
 """Keeps alive the objects whose addresses are in some code."""
 _listener: ContextVar[Callable[[str], None] | None] = ContextVar("listener", default=None)
@@ -85,11 +87,16 @@ class Kernel:
                     from playchain.native.backend.linker import build
 
                     code = build(self.py_func, specs, self.checked, symbol, self.from_the_end)
-                if not survey.unknown:
-                    cache.write(code)
                 if not code.portable:
                     _pointed_at.append(survey)
+                cache.write(code := replace(code, portable=code.portable and not survey.unknown))
             _by_symbol[symbol] = MachineFunction(loading.load(code), specs, code.returns)
+            _code_at[_by_symbol[symbol].address] = code
+
+
+def code_at(address: int) -> cache.ObjectCode | None:
+    """None if no kernel is there."""
+    return _code_at.get(address)
 
 
 @contextmanager

@@ -107,6 +107,12 @@ def struct_at(layout: Layout, address: int) -> Any:
 
 
 @primitive
+def struct_after(layout: Layout, struct: Struct, offset: int) -> Any:
+    """A record in the same block of memory as another. LLVM can then tell the two apart."""
+    return layout.at(struct._address + offset)
+
+
+@primitive
 def address_of(struct: Struct) -> int:
     return struct._address
 

@@ -82,6 +82,10 @@ class Layout:
             struct._put(key, value)
         return struct
 
+    def region(self, offset: int) -> str:
+        """What compiled code calls one word, in all records of this layout's family. No two regions overlap."""
+        return self.base.region(offset) if self.base else f"{self.name} {offset}"
+
     def owner_of(self, attribute: str) -> "Layout | None":
         """The layout, this one or a base, that defines a method or property."""
         if attribute in self.methods or attribute in self.properties:

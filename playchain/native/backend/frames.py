@@ -23,7 +23,7 @@ def is_failure(builder: Any, status: Any) -> Any:
     return builder.and_(*(builder.icmp_signed("!=", status, STATUS(success)) for success in (0, -2)))
 
 
-def write_entry(code: Memory, journal: Any, written: Any, pointer: Any, region: int) -> None:
+def write_entry(code: Memory, journal: Any, written: Any, pointer: Any, region: int | str) -> None:
     """Put the value that is about to be overwritten into a journal. A full one wraps round, and is useless."""
     builder, size = code.builder, code.context.get_abi_sizeof(pointer.type.pointee)
     bits = types.Integer.from_bitwidth(8 * size)
@@ -64,7 +64,7 @@ class Frame:
                 builder, convention._get_return_status(builder, status, builder.load(self.slot))
             )
 
-    def note_write(self, pointer: Any, region: int) -> None:
+    def note_write(self, pointer: Any, region: int | str) -> None:
         builder, written = self.code.builder, self._get(_WRITTEN)
         write_entry(self.code, self._in_journal(INT(0)), written, pointer, region)
         self._set(_WRITTEN, builder.add(written, INT(1)))

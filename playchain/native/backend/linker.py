@@ -2,6 +2,7 @@
 
 import re
 import warnings
+import zlib
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -70,11 +71,12 @@ def _object_code(entry: Unit, symbol: str) -> ObjectCode:
     names = [(item.name, item.is_declaration) for item in (*module.functions, *module.global_variables)]
     if any(name.startswith("numba_gil_ensure") for name, _ in names):
         raise CannotCompile("it uses a Python object")
-    portable = portable and not _AN_ADDRESS.search(str(module))
+    text = str(module)
+    portable = portable and not _AN_ADDRESS.search(text)
     data = codegen._tm.emit_object(module)
     imports = [name for name, declared in names if declared and not name.startswith("llvm.")]
     imports += [name for name in C_FUNCTIONS if name not in imports and name.encode() + b"\0" in data]
-    return ObjectCode(symbol, returns, imports, data, portable)
+    return ObjectCode(symbol, returns, imports, data, portable, zlib.compress(text.encode(), 1))
 
 
 def _reached(entry: Unit, *, counted: bool = True) -> list[Unit]:

@@ -171,7 +171,7 @@ class Lowering(Memory, lowering.Lower):
         value = self.fit_member(inst.attr, self.loadvar(inst.value.name), given, stored)
         struct = self.loadvar(inst.target.name)
         pointer = self.pointer(struct, layout.offsets[inst.attr], self.context.get_data_type(stored))
-        self.store(value, stored, pointer, layout.offsets[inst.attr])
+        self.store(value, stored, pointer, layout.region(layout.offsets[inst.attr]))
 
     def _note_line_on_failure(self, blocks: list[Any]) -> None:
         """A function marked `reports_lines` tells its record where it failed. That costs nothing until it does."""

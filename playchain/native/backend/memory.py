@@ -13,7 +13,7 @@ from playchain.native.fingerprint import array_digest
 from playchain.native.structs import WORD, ArrayOf, Layout
 
 ITEMS = -1
-"""The region of every array's items. A member's region is its offset."""
+"""The region of every array's items. A layout names those of its members."""
 BYTE = ir.IntType(8)
 
 
@@ -22,12 +22,12 @@ class Memory:
     context: Any
     module: Any
 
-    def load(self, kind: Any, pointer: Any, region: int) -> Any:
+    def load(self, kind: Any, pointer: Any, region: int | str) -> Any:
         load = self.builder.load(pointer)
         load.set_metadata("tbaa", self._alias_tag(region))
         return self.context.data_model_manager[kind].from_data(self.builder, load)
 
-    def store(self, value: Any, kind: Any, pointer: Any, region: int) -> None:
+    def store(self, value: Any, kind: Any, pointer: Any, region: int | str) -> None:
         store = self.builder.store(self.context.data_model_manager[kind].as_data(self.builder, value), pointer)
         store.set_metadata("tbaa", self._alias_tag(region))
 
@@ -38,9 +38,10 @@ class Memory:
         member, offset = layout.members[name], layout.offsets[name]
         stored = member_type(member)
         if not isinstance(member.type, ArrayOf):
-            return self.load(stored, self.pointer(struct, offset, self.context.get_data_type(stored)), offset)
+            pointer = self.pointer(struct, offset, self.context.get_data_type(stored))
+            return self.load(stored, pointer, layout.region(offset))
         places = range(offset, offset + member.size, WORD)
-        distance, *shape = (self.load(types.int64, self.pointer(struct, place, INT), place) for place in places)
+        distance, *shape = (self.load(types.int64, self.pointer(struct, at, INT), layout.region(at)) for at in places)
         return self.array_over(stored, self.builder.gep(struct, [distance]), shape)
 
     def array_over(self, kind: Any, data: Any, shape: list[Any], strides: Any = None, owner: Any = None) -> Any:
@@ -77,7 +78,7 @@ class Memory:
             ir.GlobalVariable(self.module, kind, name).global_constant = True
         return self.module.globals[name]
 
-    def _alias_tag(self, region: int) -> Any:
+    def _alias_tag(self, region: int | str) -> Any:
         """No two regions overlap, so a store to one spoils no load of another."""
         add = self.module.add_metadata
         kind = add([f"region {region}", add(["playchain"]), INT(0)])

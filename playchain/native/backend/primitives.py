@@ -68,7 +68,7 @@ ON_INTEGERS: dict[str, Callable[..., Any]] = {
 class Primitive(Callee):
     def get_call_type(self, context: Any, args: Any, kws: Any) -> Any:
         args = [types.int64 if isinstance(arg, types.Integer) else arg for arg in args]
-        if self.name in ("struct_at", "view_as"):
+        if self.name in ("struct_at", "struct_after", "view_as"):
             return signature(args[0].struct, *args)
         if self.name in SCANS:
             is_row = isinstance(args[0], types.Array) and (args[0].dtype, args[0].ndim, args[0].layout) == _ROW
@@ -81,6 +81,8 @@ class Primitive(Callee):
         builder = lowering.builder
         if self.name == "struct_at":
             return builder.inttoptr(args[1], _BYTES)
+        if self.name == "struct_after":
+            return builder.gep(args[1], [args[2]], inbounds=True)
         if self.name == "view_as":
             return args[1]
         if self.name == "address_of":

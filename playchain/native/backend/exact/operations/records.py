@@ -101,8 +101,8 @@ def set_member(record: Record, word: Word, given: Anything) -> Use:
         if (number, stored) == (REAL_TYPE, WHOLE_TYPE):
             code.check_whole(name, value.llvm)
         pointer = code.pointer(struct.llvm, offset, code.context.get_data_type(stored))
-        code.frame.note_write(pointer, offset)
-        code.store(code.context.cast(code.builder, value.llvm, number, stored), stored, pointer, offset)
+        code.frame.note_write(pointer, layout.region(offset))
+        code.store(code.context.cast(code.builder, value.llvm, number, stored), stored, pointer, layout.region(offset))
 
     return Use(types.none, emit, params=(record, word, number))
 

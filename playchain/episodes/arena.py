@@ -14,7 +14,7 @@ from playchain.chain.records import SEAT
 from playchain.episodes.batches import Played, play_batch
 from playchain.episodes.board import BOARD
 from playchain.episodes.failures import explained, name_culprit
-from playchain.episodes.matrix import MATRIX
+from playchain.episodes.matrix import GROUP, MATRIX
 from playchain.episodes.passes import ARENA, PLAY_ARGUMENTS, episode_player
 from playchain.episodes.population import Population
 from playchain.episodes.rows import counts_outcomes
@@ -34,8 +34,8 @@ MAX_MOVES_HELD = 2 * MAX_ROUNDS
 """Of one match, over all seats."""
 FAMILIES = {StageGame.family: MATRIX, BoardGame.family: BOARD}
 _PLAYERS = {
-    (name, seats == 2): Kernel(episode_player(FAMILIES[name], seats), checked=False, label="the episode loop")
-    for name, seats in ((StageGame.family, 2), (StageGame.family, 0), (BoardGame.family, 2))
+    family: Kernel(episode_player(family, seats), checked=False, label="the episode loop")
+    for family, seats in ((MATRIX, 2), (GROUP, 0), (BOARD, 2))
 }
 _CLOCK = Callback(time.perf_counter_ns, ())
 # The smallest number that a stream draws is 2 ** -53, so no drawn length is longer than this many times the mean.
@@ -48,7 +48,7 @@ class Arena:
 
     def __init__(self, game: Game, population: Population, *, compiled: bool, rules: NativeRules | None = None) -> None:
         self.game, self.population, self.compiled, self.rules = game, population, compiled, rules
-        self.family = FAMILIES[game.family]
+        self.family = FAMILIES[game.family] if game.seats == 2 else GROUP
         # With room after them, because threads that write to one cache line would take turns.
         self._memory = ctypes.create_string_buffer(ARENA.size + game.seats * SEAT.size + _CACHE_LINES)
         self.record: Any = ARENA.at(ctypes.addressof(self._memory))
@@ -56,6 +56,7 @@ class Arena:
         self.seats: tuple[Any, ...] = tuple(SEAT.at(first_seat + side * SEAT.size) for side in range(game.seats))
         vars(record).update(_seats=self.seats, _memory=self._memory)
         record.seats, record.first_seat, record.symmetric, record.tallies = game.seats, first_seat, game.symmetric, True
+        record.second_seat = first_seat + SEAT.size
         self._payoffs = NativePayoffs(game.seats, None, None, compiled=False)
         self.watch: Any = None
         """What `record.watch` calls after each round of a stage game."""
@@ -78,7 +79,7 @@ class Arena:
         for name in ("addresses", "strides", "types", "keys", "totals"):
             self.record._put(name, getattr(population, name))
         self.open_with(())
-        player = _PLAYERS[game.family, game.seats == 2]
+        player = _PLAYERS[self.family]
         self._player = player.compile_for(PLAY_ARGUMENTS) if compiled else Callback(player.py_func, PLAY_ARGUMENTS)
         self.record.play = self._player.address
 
@@ -187,4 +188,4 @@ def rounds_held(game: Game) -> int:
 
 def compile_loop(family: str = StageGame.family) -> None:
     """Into the cache, ahead of need."""
-    _PLAYERS[family, True].compile_for(PLAY_ARGUMENTS)
+    _PLAYERS[FAMILIES[family]].compile_for(PLAY_ARGUMENTS)

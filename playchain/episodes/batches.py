@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from playchain.episodes.passes import WHOLE, seat_at
+from playchain.episodes.passes import seat_at
 from playchain.games.draws import subkey
 from playchain.native import call, kernel, quicker_in_python
 from playchain.native.structs import WORD
@@ -30,9 +30,9 @@ class Played(NamedTuple):
     """[episode, side, rate], as they stood when the episode began."""
     moves: np.ndarray
     """[episode, side, round], if they are kept."""
-    first_actions: np.ndarray
+    first_actions: np.ndarray = np.empty((0, 0), dtype=np.int64)
     """In a group's game with two actions: how often each side played the first."""
-    action_sums: np.ndarray
+    action_sums: np.ndarray = np.empty((0, 0))
     """Where actions are numbers: the sum of those that each side played."""
 
 
@@ -51,23 +51,36 @@ def play_batch(arena: Any, played: Played, episodes: np.ndarray, run_key: int, r
             seat._individual = played.pairs[index, side]
             seat._rates_out = rates_address + (seats * index + side) * row_size
         arena.episode = played.steps[index]
-        call(arena.play, arena, step_key(run_key, played.repetitions[index], arena.episode), WHOLE)
-        collect(arena, played, index)
+        key = step_key(run_key, played.repetitions[index], arena.episode)
+        call(arena.play, arena, played.pairs[index, 0], played.pairs[index, seats - 1], key)
+        collect_seats(arena, played, index)
         if arena.stable:
             return place + 1
     return len(episodes)
 
 
-def collect(arena: Any, played: Played, index: int) -> None:
+def collect(first_seat: Any, second_seat: Any, played: Played, index: int) -> None:
+    """For a pair, without the sums of its actions."""
+    collect_side(first_seat, played, index, 0)
+    collect_side(second_seat, played, index, 1)
+    if played.counts.shape[1]:
+        count_outcomes(first_seat, played.counts, index)
+
+
+def collect_side(seat: Any, played: Played, index: int, side: int) -> None:
+    played.scores[index, side] = seat.score
+    played.rounds[index, side] = seat.round
+    played.results[index, side] = seat.result
+    played.seconds[index, side] = seat._seconds
+    for turn in range(min(seat.round - seat._dropped, played.moves.shape[2])):
+        played.moves[index, side, turn] = seat._mine[turn]
+
+
+def collect_seats(arena: Any, played: Played, index: int) -> None:
     for side in range(arena.seats):
         seat = seat_at(arena, side)
-        played.scores[index, side] = seat.score
-        played.rounds[index, side] = seat.round
-        played.results[index, side] = seat.result
-        played.seconds[index, side] = seat._seconds
+        collect_side(seat, played, index, side)
         moves, rounds = seat._mine, seat.round - seat._dropped
-        for turn in range(min(rounds, played.moves.shape[2])):
-            played.moves[index, side, turn] = moves[turn]
         if played.first_actions.shape[1]:
             played.first_actions[index, side] = count_rounds(moves, moves, rounds, 0, 0)
         if played.action_sums.shape[1]:

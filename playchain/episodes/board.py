@@ -3,7 +3,7 @@
 from typing import Any
 
 from playchain.chain.records import BLUEPRINT, NO_MOVE, RESIGN, TURN
-from playchain.episodes.passes import Family, refuse_move, seat_at
+from playchain.episodes.passes import Family, refuse_move
 from playchain.games.board import DRAW, ONGOING
 from playchain.games.native_rules import NEVER_ENDS, NO_MOVES, RULES
 from playchain.games.symmetry import turn_back, turn_board
@@ -12,8 +12,7 @@ from playchain.native import call, seldom, struct_at
 _SECONDS_IN_A_TICK = 1e-9
 
 
-def prepare(arena: Any, seats: int, key: int) -> None:
-    first_seat, second_seat = seat_at(arena, 0), seat_at(arena, 1)
+def prepare(arena: Any, first_seat: Any, second_seat: Any, key: int) -> None:
     board, start = first_seat.board, arena.start
     for place in range(len(start)):
         board[place] = start[place]
@@ -22,10 +21,12 @@ def prepare(arena: Any, seats: int, key: int) -> None:
     offer_moves(first_seat, second_seat)
 
 
-def advance(arena: Any, seats: int, supplies: bool, pair: Any) -> None:
-    first, first_seat, second, second_seat = pair
+def advance(
+    arena: Any, first: Any, first_seat: Any, second: Any, second_seat: Any, first_move: int, second_move: int
+) -> None:
+    pair = first, first_seat, second, second_seat
     agent, seat, other, other_seat = (second, second_seat, first, first_seat) if arena.turn & 1 else pair
-    take_turn(arena, agent, seat, other, other_seat, seat._supplied if supplies else NO_MOVE)
+    take_turn(arena, agent, seat, other, other_seat, second_move if arena.turn & 1 else first_move)
 
 
 def take_turn(arena: Any, agent: Any, seat: Any, other: Any, other_seat: Any, supplied: int) -> None:

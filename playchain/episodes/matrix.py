@@ -13,29 +13,50 @@ from playchain.native import call, struct_at
 _NOT_NEGATIVE = (1 << 30) - 1
 
 
-def prepare(arena: Any, seats: int, key: int) -> None:
-    length = arena.longest
+def prepare(arena: Any, first_seat: Any, second_seat: Any, key: int) -> None:
+    players = arena.keys[first_seat._individual] ^ arena.keys[second_seat._individual]
+    first_seat.length = second_seat.length = draw_length(arena, key, players)
+
+
+def prepare_group(arena: Any, first_seat: Any, last_seat: Any, key: int) -> None:
+    length = draw_length(arena, key, arena.all_keys)
+    for side in range(arena.seats):
+        seat_at(arena, side).length = length
+
+
+def draw_length(arena: Any, key: int, players: int) -> int:
+    """Returns the length that the players are told."""
+    length: int = arena.longest
     if arena.log_of_going_on:
-        more = math.log(1.0 - fraction(subkey(key, arena.all_keys))) / arena.log_of_going_on
+        more = math.log(1.0 - fraction(subkey(key, players))) / arena.log_of_going_on
         length = 1 + int(min(more, arena.longest - 1.0))
-    for side in range(seats):
-        seat_at(arena, side).length = UNLIMITED if arena.log_of_going_on else length
     arena.length = arena.until = length
     arena.over = False
+    return UNLIMITED if arena.log_of_going_on else length
 
 
-def advance(arena: Any, seats: int, supplies: bool, pair: Any) -> None:
-    first, first_seat, second, second_seat = pair
-    if seats == 2:
-        first_move = played_move(arena, first, first_seat, first_seat._supplied if supplies else NO_MOVE)
-        second_move = played_move(arena, second, second_seat, second_seat._supplied if supplies else NO_MOVE)
-        pay_pair(arena, pair, first_move & _NOT_NEGATIVE, second_move & _NOT_NEGATIVE)
-    else:
-        for side in range(seats):
-            seat = seat_at(arena, side)
-            seat._move = played_move(arena, agent_in(seat), seat, seat._supplied if supplies else NO_MOVE)
-        pay_group(arena, seats)
-    arena.over = first_seat.round == arena.until
+def advance(
+    arena: Any, first: Any, first_seat: Any, second: Any, second_seat: Any, first_move: int, second_move: int
+) -> None:
+    first_move = played_move(arena, first, first_seat, first_move) & _NOT_NEGATIVE
+    second_move = played_move(arena, second, second_seat, second_move) & _NOT_NEGATIVE
+    pay_pair(arena, (first, first_seat, second, second_seat), first_move, second_move)
+    end_round(arena, first_seat)
+
+
+def advance_group(
+    arena: Any, first: Any, first_seat: Any, last: Any, last_seat: Any, first_move: int, last_move: int
+) -> None:
+    """Each seat's `_supplied` holds its supplied move."""
+    for side in range(arena.seats):
+        seat = seat_at(arena, side)
+        seat._move = played_move(arena, agent_in(seat), seat, seat._supplied)
+    pay_group(arena, arena.seats)
+    end_round(arena, first_seat)
+
+
+def end_round(arena: Any, seat: Any) -> None:
+    arena.over = seat.round == arena.until
     if arena.watch and call(arena.watch, arena.watched):
         arena.over = arena.stable = True
 
@@ -93,3 +114,4 @@ def note_round(agent: Any, seat: Any, mine: int, theirs: int, my_payoff: float, 
 
 
 MATRIX = Family(prepare, advance)
+GROUP = Family(prepare_group, advance_group)

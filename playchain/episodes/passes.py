@@ -10,8 +10,8 @@ from playchain.native.structs import WORD
 
 SCORE, ROUNDS, EPISODES, LAST_SCORE = range(4)
 """The columns of `arena.totals`, which has a row for each individual."""
-WHOLE, ROUNDS_ONLY = 1, 0
-"""What a call of `arena.play` plays: an episode, or the next rounds of one that has begun."""
+GO_ON = -1
+"""In place of the individuals, it has `arena.play` play the next rounds of an episode that has begun."""
 ILLEGAL_MOVE = "illegal move"
 TOO_LONG = "the match is too long to be played in one piece"
 _RATES_AT = AGENT.size
@@ -20,8 +20,8 @@ _SEAT_SIZE = SEAT.size
 ARENA = Layout(
     "arena",
     {
-        **dict.fromkeys(("seats", "first_seat", "play", "episode", "length", "longest", "turn", "clock"), int),
-        **dict.fromkeys(("room", "until", "all_keys", "payoffs", "watch", "watched"), int),
+        **dict.fromkeys(("seats", "first_seat", "second_seat", "play", "episode", "length", "longest", "turn"), int),
+        **dict.fromkeys(("clock", "room", "until", "all_keys", "payoffs", "watch", "watched"), int),
         **dict.fromkeys(("over", "symmetric", "tallies", "stable"), bool),
         **dict.fromkeys(("noise", "log_of_going_on", "win_reward", "loss_reward", "draw_reward", "move_reward"), float),
         **dict.fromkeys(("addresses", "strides", "types", "keys", "opening", "last_moves"), ArrayOf("int64")),
@@ -30,16 +30,17 @@ ARENA = Layout(
     },
 )
 """Its seats lie side by side from `first_seat` on. `room` is the number of moves that each seat's history holds."""
-PLAY_ARGUMENTS = (ARENA, int, int)
+PLAY_ARGUMENTS = (ARENA, int, int, int)
+"""The arena, the individuals in the first and the last seat, and a key. Any seats between have their `_individual`."""
 
 
 class Family(NamedTuple):
     """How one family of games is played, a round at a time."""
 
-    prepare: Callable[[Any, int, int], None]
-    """(arena, its number of seats, key)"""
-    advance: Callable[[Any, int, bool, Any], None]
-    """(arena, its number of seats, whether a seat's `_supplied` may hold a move, its `ends`)"""
+    prepare: Callable[[Any, Any, Any, int], None]
+    """(arena, first seat, last seat, key)"""
+    advance: Callable[[Any, Any, Any, Any, Any, int, int], None]
+    """(arena, first agent, its seat, last agent, its seat, a move supplied for each or NO_MOVE)"""
 
 
 # Python takes long to make a view of a record, so it keeps those of the seats and of the agents in them.
@@ -94,8 +95,9 @@ def run_all(arena: Any, seats: int, phase: int) -> None:
         run_pass(agent_in(seat), seat, phase)
 
 
-run_both = run_all
-"""Its name when there were only two seats."""
+def run_both(first: Any, first_seat: Any, second: Any, second_seat: Any, phase: int) -> None:
+    run_pass(first, first_seat, phase)
+    run_pass(second, second_seat, phase)
 
 
 def refuse_move(seat: Any) -> None:
@@ -105,16 +107,17 @@ def refuse_move(seat: Any) -> None:
 
 
 @unchecked
-def first_stream(arena: Any, seat: Any, key: int) -> int:
+def first_stream(arena: Any, seat: Any, individual: int, opponent: int, key: int) -> int:
     """It follows from who meets whom, not from the order of work, nor from the side where that changes nothing."""
-    own, side = arena.keys[seat._individual], 0 if arena.symmetric else seat.side
-    return subkey(key, own ^ shift_right(arena.all_keys ^ own, 1) ^ side)
+    own, side = arena.keys[individual], 0 if arena.symmetric else seat.side
+    others = arena.keys[opponent] if arena.seats == 2 else arena.all_keys ^ own
+    return subkey(key, own ^ shift_right(others, 1) ^ side)
 
 
 @unchecked
-def take_seat(arena: Any, seat: Any, opponent: int, key: int) -> None:
+def take_seat(arena: Any, seat: Any, individual: int, opponent: int, key: int) -> Any:
     """Clear what the agent keeps for one episode only, and start its random streams."""
-    address = arena.addresses[seat._individual] + arena.strides[seat._individual] * arena.types[opponent]
+    address = arena.addresses[individual] + arena.strides[individual] * arena.types[opponent]
     sit(seat, address)
     agent = agent_in(seat)
     blueprint = struct_at(BLUEPRINT, agent._blueprint)
@@ -123,15 +126,17 @@ def take_seat(arena: Any, seat: Any, opponent: int, key: int) -> None:
     if blueprint.rates and seat._rates_out:
         copy_bytes(seat._rates_out, address + _RATES_AT, WORD * blueprint.rates)
     agent.move = agent.meant = agent.my_last = agent.their_last = NO_MOVE
+    arena.last_moves[seat.side] = seat._supplied = NO_MOVE
     agent._chain = blueprint.chain
-    agent._stream = first_stream(arena, seat, key)
+    agent._stream = first_stream(arena, seat, individual, opponent, key)
     if agent._undrawn:
         call(blueprint.draw, agent, agent._stream)
     seat._noise_stream = subkey(agent._stream, 1) if arena.noise else 0
-    seat._step, seat._passes = blueprint.step, blueprint.passes
+    seat._individual, seat._step, seat._passes = individual, blueprint.step, blueprint.passes
     seat.round = seat._seen = seat._dropped = seat._running = seat.result = 0
     seat.score = seat.their_score = seat._seconds = 0.0
     seat.episode, seat.terminal, seat.traced = arena.episode, False, False
+    return agent
 
 
 @unchecked
@@ -140,10 +145,10 @@ def take_seats(arena: Any, seats: int, key: int) -> None:
     all_keys = 0
     for side in range(seats):
         all_keys ^= arena.keys[seat_at(arena, side)._individual]
-        arena.last_moves[side] = NO_MOVE
     arena.all_keys = all_keys
     for side in range(seats):
-        take_seat(arena, seat_at(arena, side), seat_at(arena, seats - 1 - side)._individual, key)
+        seat = seat_at(arena, side)
+        take_seat(arena, seat, seat._individual, seat_at(arena, seats - 1 - side)._individual, key)
 
 
 @unchecked
@@ -165,21 +170,23 @@ def end_episode(arena: Any, seats: int) -> None:
         tally(arena, seat_at(arena, side))
 
 
-def episode_player(family: Family, known_seats: int) -> Callable[[Any, int, int], None]:
+def episode_player(family: Family, known_seats: int = 2) -> Callable[[Any, int, int, int], None]:
     """Where the number of seats is known, the loops over them unroll. With 0, the arena gives it."""
     prepare, advance = family
 
-    def play_episode(arena: Any, key: int, whole: int) -> None:
-        seats = known_seats if known_seats > 0 else arena.seats
+    def play_episode(arena: Any, first_individual: int, second_individual: int, key: int) -> None:
+        seats, whole = known_seats if known_seats > 0 else arena.seats, first_individual != GO_ON
         if whole:
             if arena.longest > arena.room:
                 raise ValueError(TOO_LONG)
+            first_seat, last_seat = seat_at(arena, 0), seat_at(arena, seats - 1)
+            first_seat._individual, last_seat._individual = first_individual, second_individual
             take_seats(arena, seats, key)
-            prepare(arena, seats, key)
+            prepare(arena, first_seat, last_seat, key)
             run_all(arena, seats, START)
-        pair = ends(arena, seats)
+        first, first_seat, last, last_seat = ends(arena, seats)
         while not arena.over:
-            advance(arena, seats, False, pair)
+            advance(arena, first, first_seat, last, last_seat, NO_MOVE, NO_MOVE)
         if whole:
             end_episode(arena, seats)
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from playchain.chain.records import NO_MOVE, START, TURN, payoff
 from playchain.episodes.arena import Arena
-from playchain.episodes.batches import Played, collect
+from playchain.episodes.batches import Played, collect_seats
 from playchain.episodes.board import offer_moves
 from playchain.episodes.passes import agent_in, end_episode, ends, run_all, run_pass, sit, take_seats
 from playchain.episodes.scenes import scene_of, set_scene
@@ -44,15 +44,16 @@ class Episode:
     played: Played
     """Where a scheduled episode's result goes."""
 
-    def __init__(self, arena: Arena, group: tuple[int, ...], key: int, *, scheduled: bool) -> None:
-        self._sides = range(len(group))
-        self._arena, self._group, self._key, self.scheduled = arena, group, key, scheduled
+    def __init__(self, arena: Arena, pair: tuple[int, ...], key: int, *, scheduled: bool) -> None:
+        """`pair` has the individual in each seat, however many the game has."""
+        self._sides = range(len(pair))
+        self._arena, self._group, self._key, self.scheduled = arena, pair, key, scheduled
         self.driver: Any = None
         """The Driver that began it."""
         self.listeners: dict[str, Callable[[], None]] = {}
         """Called, in order, once it is over."""
         self.game, self._population = arena.game, arena.population
-        self.entrants = tuple(self._population.blueprint(individual).entrant for individual in group)
+        self.entrants = tuple(self._population.blueprint(individual).entrant for individual in pair)
         self.names = tuple(entrant.name for entrant in self.entrants)
         self.rounds: list[Round] = []
         self.ending: Round | None = None
@@ -60,7 +61,7 @@ class Episode:
         self.abandoned = self.finishing = self._was_set_up = False
         with arena.explaining():
             self._take_seats()
-            run_all(arena.record, len(group), START)
+            run_all(arena.record, len(pair), START)
 
     def __getstate__(self) -> dict[str, Any]:
         searching = [] if self.over or self.abandoned else [side for side in self._sides if self._searches(side)]
@@ -172,7 +173,7 @@ class Episode:
             self.advance()
 
     def collect(self) -> None:
-        collect(self._arena.record, self.played, 0)
+        collect_seats(self._arena.record, self.played, 0)
 
     def move_number(self, move: int | str, side: int) -> int:
         """Raises InputError with the reason, unless the side may make this move now."""
@@ -205,13 +206,13 @@ class Episode:
         take_seats(arena.record, len(arena.seats), self._key)
         for seat in arena.seats:
             seat.traced = True
-        arena.family.prepare(arena.record, len(arena.seats), self._key)
+        arena.family.prepare(arena.record, arena.seats[0], arena.seats[-1], self._key)
 
     def _play_round(self, supplied: list[int]) -> None:
         for seat, move in zip(self._arena.seats, supplied, strict=True):
             seat._supplied = move
-        record, seats = self._arena.record, len(supplied)
-        self._arena.family.advance(record, seats, True, ends(record, seats))
+        record = self._arena.record
+        self._arena.family.advance(record, *ends(record, len(supplied)), supplied[0], supplied[-1])
 
     def _searches(self, side: int) -> bool:
         owned = self._population.resources(self._group[side])

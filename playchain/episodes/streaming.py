@@ -8,11 +8,11 @@ from typing import Any
 import numpy as np
 
 from playchain.chain.blueprint import Entrant, assign
-from playchain.chain.records import UNLIMITED
+from playchain.chain.records import NO_MOVE, UNLIMITED
 from playchain.episodes import windows
 from playchain.episodes.arena import Arena, longest_match, rounds_held
-from playchain.episodes.batches import collect
-from playchain.episodes.passes import ROUNDS_ONLY, seat_at
+from playchain.episodes.batches import collect_seats
+from playchain.episodes.passes import GO_ON, seat_at
 from playchain.episodes.rows import counts_outcomes
 from playchain.episodes.scenes import numbers_of
 from playchain.episodes.stepping import Episode
@@ -52,9 +52,10 @@ def check_length(game: Game, entrants: Iterable[Entrant], *, streams: bool) -> N
 @kernel(checked=False, label="the episode loop")
 def play_until(arena: Any, key: int, until: int) -> None:
     for side in range(arena.seats):
-        seat_at(arena, side).traced = False
+        seat = seat_at(arena, side)
+        seat.traced, seat._supplied = False, NO_MOVE
     arena.until = until
-    call(arena.play, arena, key, ROUNDS_ONLY)
+    call(arena.play, arena, GO_ON, GO_ON, key)
     arena.until, arena.over = arena.length, arena.stable or seat_at(arena, 0).round == arena.length
     for side in range(arena.seats):
         seat_at(arena, side).traced = True
@@ -130,7 +131,8 @@ class LongEpisode(Episode):
 
     def collect(self) -> None:
         played, actions, nothing = self.played, self._sums["actions"], np.empty((1, 0, 0))
-        collect(self._arena.record, played._replace(counts=nothing, first_actions=nothing, action_sums=nothing), 0)
+        uncounted = played._replace(counts=nothing, first_actions=nothing, action_sums=nothing)
+        collect_seats(self._arena.record, uncounted, 0)
         played.counts[0] = self._sums["outcomes"]
         played.first_actions[0] = actions[: played.first_actions.shape[1], 0]
         played.action_sums[0] = (actions * self._values).sum(axis=1)[: played.action_sums.shape[1]]

@@ -36,7 +36,7 @@ NURSERY = Layout(
 
 def new_nursery(
     population: Population,
-    habitat: Habitat | None,
+    habitat: Habitat | None = None,
     *,
     inherit: bool,
     mutation: float,

@@ -100,7 +100,7 @@ def play_probe(arena: Any, forced_c: float, forced_d: float, dual: int, key: int
     """A dual shows the opposite of each of its moves, and remembers them as they were. Returns the agent's c's."""
     seat, probe_seat, forcing_key, cooperations = seat_at(arena, 0), seat_at(arena, 1), subkey(key, _FORCING_KEY), 0
     take_seats(arena, 2, subkey(key, _MATCH_KEY))
-    prepare(arena, 2, subkey(key, _MATCH_KEY))
+    prepare(arena, seat, probe_seat, subkey(key, _MATCH_KEY))
     run_all(arena, 2, START)
     agent, probe = agent_in(seat), agent_in(probe_seat)
     for turn in range(arena.length):

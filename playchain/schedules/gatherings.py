@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from playchain.episodes.passes import ARENA, WHOLE, seat_at
+from playchain.episodes.passes import ARENA, seat_at
 from playchain.episodes.world import World
 from playchain.games.draws import fraction, subkey
 from playchain.native import ArrayOf, Callback, Kernel, Layout, call
@@ -46,7 +46,7 @@ def play_seated(arena: Any, meetings: Any, gathering: Any, key: int) -> bool:
     seated, outcomes, steady = gathering.seated, gathering.outcomes, True
     for side in range(len(seated)):
         seat_at(arena, side)._individual = seated[side]
-    call(arena.play, arena, key, WHOLE)
+    call(arena.play, arena, seated[0], seated[len(seated) - 1], key)
     for side in range(len(seated)):
         seat = seat_at(arena, side)
         moves, cooperations = seat._mine, 0
@@ -54,7 +54,8 @@ def play_seated(arena: Any, meetings: Any, gathering: Any, key: int) -> bool:
             cooperations += moves[turn] == 0
         outcomes[side, REWARD], outcomes[side, SCORE] = seat.score, seat.score / seat.round
         outcomes[side, ROUNDS], outcomes[side, COOPERATIONS], outcomes[side, MATCHES] = seat.round, cooperations, 1.0
-        steady = steady and bool(meetings.steady[arena.types[seated[side]]]) and not drew(arena, seat, key)
+        opposite = seat_at(arena, len(seated) - 1 - side)
+        steady = steady and bool(meetings.steady[arena.types[seated[side]]]) and not drew(arena, seat, opposite, key)
     return steady
 
 

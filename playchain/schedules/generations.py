@@ -14,8 +14,7 @@ from playchain.schedules.mutation import sides_of
 from playchain.schedules.neighbourhoods import neighbourhood_scorer
 from playchain.schedules.processes import PROCESSES
 from playchain.schedules.replacement import NOBODY as NOBODY
-from playchain.schedules.replacement import WRIGHT_FISHER, replace
-from playchain.schedules.replacement import pick_parent as pick_parent
+from playchain.schedules.replacement import WRIGHT_FISHER, pick_by_fitness, replace, weigh
 from playchain.schedules.selection import score_floor
 from playchain.spaces.space import Space
 
@@ -100,6 +99,14 @@ def generation(arena: Any, meetings: Any, nursery: Any, moran: Any, step: int, k
     for own_type in range(len(moran.counts)):
         alive += moran.counts[own_type] > 0
     return bool(alive == moran.populations)
+
+
+def pick_parent(meetings: Any, moran: Any, excluded: int, draw: float) -> int:
+    """From everyone, by the scores in the ledger."""
+    for individual in range(moran.size):
+        moran.scores[individual] = mean_score(meetings, individual)
+    weigh(moran, 0, moran.size, excluded)
+    return pick_by_fitness(moran, 0, moran.size, excluded, draw)
 
 
 @kernel(checked=False, label="the graph")

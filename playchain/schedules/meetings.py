@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from playchain.episodes import passes
-from playchain.episodes.passes import WHOLE, agent_in, seat_at
+from playchain.episodes.passes import agent_in, seat_at
 from playchain.episodes.world import World
 from playchain.games.stage import StageGame
 from playchain.native import ArrayOf, Layout, call
@@ -75,11 +75,10 @@ def play(arena: Any, meetings: Any, first: int, second: int, key: int) -> None:
         meetings.outcomes[first_type, second_type, 1, measure] = 0.0
     steady = meetings.steady[first_type] and meetings.steady[second_type]
     for turned in range(meetings.sides):
-        first_seat._individual, second_seat._individual = (second, first) if turned else (first, second)
-        call(arena.play, arena, key, WHOLE)
+        call(arena.play, arena, second if turned else first, first if turned else second, key)
         note(meetings, first_type, second_type, turned, first_seat)
         note(meetings, first_type, second_type, 1 - turned, second_seat)
-        steady = steady and not (drew(arena, first_seat, key) or drew(arena, second_seat, key))
+        steady = steady and not (drew(arena, first_seat, second_seat, key) or drew(arena, second_seat, first_seat, key))
     meetings.known_at[first_type, second_type] = meetings.stamp if steady else 0
 
 
@@ -94,9 +93,11 @@ def note(meetings: Any, first_type: int, second_type: int, which: int, seat: Any
     outcomes[first_type, second_type, which, MATCHES] += 1
 
 
-def drew(arena: Any, seat: Any, key: int) -> bool:
+def drew(arena: Any, seat: Any, other_seat: Any, key: int) -> bool:
     """Did this side draw a random number in the match just played?"""
-    return bool(agent_in(seat)._stream != passes.first_stream(arena, seat, key))
+    return bool(
+        agent_in(seat)._stream != passes.first_stream(arena, seat, seat._individual, other_seat._individual, key)
+    )
 
 
 def meet(arena: Any, meetings: Any, first: int, second: int, key: int) -> None:

@@ -36,7 +36,7 @@ def pick_pair(moran: Any, key: int) -> tuple[int, int]:
     death_draw, parent_draw = fraction(subkey(key, _DEATH_KEY)), fraction(subkey(key, _PARENT_KEY))
     if moran.on_graph and moran.process == MORAN_STEP and not moran.death_first:
         weigh(moran, 0, moran.size, NOBODY)
-        parent = pick_parent(moran, 0, moran.size, NOBODY, parent_draw)
+        parent = pick_by_fitness(moran, 0, moran.size, NOBODY, parent_draw)
         return pick_evenly(moran, moran.firsts[parent], moran.lasts[parent], NOBODY, death_draw, parent), parent
     leaving = int(death_draw * moran.size)
     first, last = moran.firsts[leaving], moran.lasts[leaving]
@@ -45,7 +45,7 @@ def pick_pair(moran: Any, key: int) -> tuple[int, int]:
     if moran.process == PAIRWISE_COMPARISON or last - first == stands_aside:
         return leaving, pick_evenly(moran, first, last, excluded, parent_draw, leaving)
     weigh(moran, first, last, excluded)
-    return leaving, pick_parent(moran, first, last, excluded, parent_draw)
+    return leaving, pick_by_fitness(moran, first, last, excluded, parent_draw)
 
 
 def copies(moran: Any, learner: int, model: int, key: int) -> bool:
@@ -59,9 +59,8 @@ def conceive_all(arena: Any, nursery: Any, moran: Any, key: int, mutation_key: i
         first, last = moran.firsts[child], moran.lasts[child]
         if child == 0 or first != moran.firsts[child - 1]:
             weigh(moran, first, last, NOBODY)
-        beget(
-            arena, nursery, child, pick_parent(moran, first, last, NOBODY, fraction(subkey(key, child))), mutation_key
-        )
+        parent = pick_by_fitness(moran, first, last, NOBODY, fraction(subkey(key, child)))
+        beget(arena, nursery, child, parent, mutation_key)
 
 
 def beget(arena: Any, nursery: Any, child: int, parent: int, key: int) -> None:
@@ -85,7 +84,7 @@ def weigh(moran: Any, first: int, last: int, excluded: int) -> None:
         fitness[place] = total
 
 
-def pick_parent(moran: Any, first: int, last: int, excluded: int, draw: float) -> int:
+def pick_by_fitness(moran: Any, first: int, last: int, excluded: int, draw: float) -> int:
     """In proportion to fitness, or at random if nobody has any."""
     fitness, total = moran.fitness, moran.fitness[last - 1]
     if total == 0:

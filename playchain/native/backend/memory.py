@@ -44,10 +44,10 @@ class Memory:
         distance, *shape = (self.load(types.int64, self.pointer(struct, at, INT), layout.region(at)) for at in places)
         return self.array_over(stored, self.builder.gep(struct, [distance]), shape)
 
-    def array_over(self, kind: Any, data: Any, shape: list[Any], strides: Any = None, owner: Any = None) -> Any:
+    def array_over(self, array_type: Any, data: Any, shape: list[Any], strides: Any = None, owner: Any = None) -> Any:
         """Without an owner it needs no reference counting. Without strides it is contiguous."""
-        builder, array = self.builder, self.context.get_value_type(kind)(None)
-        item_size = INT(self.context.get_abi_sizeof(self.context.get_data_type(kind.dtype)))
+        builder, array = self.builder, self.context.get_value_type(array_type)(None)
+        item_size = INT(self.context.get_abi_sizeof(self.context.get_data_type(array_type.dtype)))
         if strides is None:
             strides = [item_size]
             for length in reversed(shape[1:]):

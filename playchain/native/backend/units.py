@@ -24,13 +24,13 @@ class Unit:
     arg_types: tuple[Any, ...]
     return_type: Any = None
     recursive: bool = False
+    modules: list[Any] = field(default_factory=list)
+    callees: list["Unit"] = field(default_factory=list)
+    libraries: list[Any] = field(default_factory=list)
     watched: bool = False
     """It runs within a user's function, so it has a frame, polls in its loops and counts its depth."""
     exact: bool = False
     """It was made by `backend.exact`, not by numba's own typing and lowering."""
-    modules: list[Any] = field(default_factory=list)
-    callees: list["Unit"] = field(default_factory=list)
-    libraries: list[Any] = field(default_factory=list)
 
     def create_ir_module(self, name: str) -> Any:
         return contexts()[1].codegen()._create_empty_module(name)
@@ -53,9 +53,9 @@ class Job:
 
     checked: bool
     allocates: bool
-    from_the_end: bool = True
     stack: list[Unit] = field(default_factory=list)
     failure: tuple[Exception, tuple[Any, ...]] | None = None
+    from_the_end: bool = True
     exact: dict[Any, Any] = field(default_factory=dict)
     """What has been worked out for the user's functions. Their constants may differ in the next job."""
 

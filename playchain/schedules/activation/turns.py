@@ -5,7 +5,7 @@ from typing import Any
 from playchain.chain.habitat import CONCEIVED, OWN_END, OWN_START, STEP, publish
 from playchain.chain.records import AGENT, BLUEPRINT, END, SEAT, START
 from playchain.episodes.habitat import run_outside, world_kernel
-from playchain.episodes.passes import ARENA, WHOLE, seat_at
+from playchain.episodes.passes import ARENA, seat_at
 from playchain.games.draws import fraction, subkey
 from playchain.native import call, copy_bytes, quicker_in_python, struct_at
 
@@ -106,8 +106,7 @@ def play_meetings(habitat: Any) -> None:
         pairs[drawn], pairs[drawn + 1] = pairs[2 * played], pairs[2 * played + 1]
         played += 1
         if habitat.alive[first] and habitat.alive[second]:
-            seat_at(arena, 0)._individual, seat_at(arena, 1)._individual = first, second
-            call(arena.play, arena, subkey(match_key, played), WHOLE)
+            call(arena.play, arena, int(first), int(second), subkey(match_key, played))
             for side in range(2):
                 note_meeting(habitat, seat_at(arena, side))
             run_births(habitat)

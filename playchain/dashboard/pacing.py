@@ -22,20 +22,20 @@ def crowding() -> int:
 
 
 class Pacer:
-    def run(self, played: "Simulation | Driver", most: int | None = None, seconds: float = SLICE_SECONDS) -> int:
+    def run(self, driver: "Simulation | Driver", most: int | None = None, seconds: float = SLICE_SECONDS) -> int:
         """Play as many of the steps left, up to `most`, as take about that long. Returns how many that was."""
-        driver = played if isinstance(played, Driver) else played.driver
+        played, driver = driver, driver if isinstance(driver, Driver) else driver.driver
         driver.slice_seconds, before = seconds, driver.world.step
         played.run(driver.slice_length(min(driver.steps_left, most or driver.steps_left)))
         return driver.world.step - before
 
-    def run_at(self, played: "Simulation | Driver", speed: str, most: int) -> float:
+    def run_at(self, driver: "Simulation | Driver", speed: str, most: int | None = None) -> float:
         """Play one slice at "max" or at that many steps a second. Returns the seconds to wait before the next."""
         if speed == "max":
-            self.run(played, most)
+            self.run(driver, most)
             return 0.0
         rate, began = int(speed), time.perf_counter()
         wanted = max(round(rate * _SHORTEST_WAIT * crowding()), 1)
         # In a crowd a slice mostly waits its turn, and cutting it short for that would only make more slices.
-        steps = self.run(played, min(wanted, most), min(SLICE_SECONDS * crowding(), _LONGEST_CROWDED_SLICE))
+        steps = self.run(driver, min(wanted, most or wanted), min(SLICE_SECONDS * crowding(), _LONGEST_CROWDED_SLICE))
         return steps / rate - (time.perf_counter() - began)

@@ -126,11 +126,15 @@ class Settings:
         loose = {name for name in edits if name.startswith("agents.") and name not in values}
         return _fitted(self.workspace, simulation or self.simulation, edits, loose)
 
-    def with_files(self, workspace: Workspace, values: Mapping[str, Any] | None = None) -> "Settings":
+    def with_files(
+        self, workspace: Workspace, values: Mapping[str, Any] | None = None, *, keeping_agents: bool = True
+    ) -> "Settings":
         """The later edit wins: a value that has changed in globals.yaml takes the place of one set here.
 
         `values` are as for `with_values`, and None takes one away.
         """
+        if not keeping_agents:
+            values = {**{name: None for name in self.edits if name.partition(".")[0] == "agents"}, **(values or {})}
         if workspace is self.workspace and not values:
             return self
         now = _file_values(workspace, self.plan.game.name)

@@ -1,13 +1,14 @@
 """A search's work as a pool's workers do it, and the parent's way of asking for it."""
 
 import time
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import closing
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from playchain.chain.declarations import Behavior
 from playchain.discovery.judge import Judge
 from playchain.discovery.problem import HELD_OUT, TRAINING, VARIATIONS, Problem
 from playchain.discovery.request import Request
@@ -17,7 +18,7 @@ from playchain.exact.ceiling import ceiling_against
 from playchain.games.draws import subkeys
 from playchain.sweeps.batching import Dispatcher
 from playchain.sweeps.job import MAX_BATCH_SECONDS, Reply
-from playchain.sweeps.orders import Brief, Order, code_of
+from playchain.sweeps.orders import Brief, Loose, Order, code_of
 from playchain.sweeps.pools import Pool
 from playchain.workspace.workspace import Workspace
 
@@ -100,6 +101,9 @@ class Referee:
 class SearchJob(Brief):
     request: Request
     engine: str
+    texts: Mapping[str, str]
+    given: Sequence[Behavior]
+    loose: Loose
 
     def runner(self, workspace: Workspace, *, watched: bool = False) -> Referee:
         return Referee(Problem(self.request, workspace), self.engine)
@@ -112,8 +116,8 @@ class Panel:
         problem = referee.problem
         self._referee, self._pool, self._tasks = referee, pool, list[Trial | Bound]()
         if pool.width():
-            job = SearchJob(*code_of(problem.workspace, problem.behaviors), problem.request, engine)
-            pool.begin(Order(job, problem.workspace, problem.inputs))
+            job = SearchJob(problem.request, engine, *code_of(problem.workspace, problem.behaviors))
+            pool.take(Order(job, problem.workspace, problem.inputs))
         self._dispatchers = {sort: Dispatcher(pool, self._tasks.__getitem__) for sort in (Trial, Bound)}
 
     def scores(self, genomes: np.ndarray | None, *asked: tuple[str, np.ndarray, int, int]) -> list[np.ndarray]:

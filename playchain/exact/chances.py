@@ -28,13 +28,22 @@ class Unlistable(Refusal):
 
 
 class Dice:
-    """One way. It follows `script`, takes the first branch after that, and notes each branch not taken."""
+    """One way at a time. It follows a script, takes the first branch after that, and notes each branch not taken."""
 
     max_ways, max_choices = MAX_WAYS, MAX_CHOICES_IN_A_WAY
-    drew_a_real = False
 
-    def __init__(self, script: tuple[int, ...], others: list[tuple[int, ...]]) -> None:
-        self._script, self._others, self._used = script, others, 0
+    def __init__(self, script: tuple[int, ...] = (), others: list[tuple[int, ...]] | None = None) -> None:
+        self._others = [] if others is None else others
+        self._follow(script)
+
+    def advance(self) -> bool:
+        """Go on to the next way. False after the last, when it is ready for another pass."""
+        more = bool(self._others)
+        self._follow(self._others.pop() if more else ())
+        return more
+
+    def _follow(self, script: tuple[int, ...]) -> None:
+        self._script, self._used, self.drew_a_real = script, 0, False
         self.numerator: Any = 1
         self.denominator = 1
 
@@ -105,13 +114,13 @@ class Coins(Dice):
 
 def every_way(work: Callable[[Dice], Result], made_of: type[Dice] = Dice) -> Iterator[tuple[Result, Any]]:
     """What `work` returns for each way that its dice can fall, with that way's chance."""
-    scripts: list[tuple[int, ...]] = [()]
-    for _ in range(made_of.max_ways):
-        dice = made_of(scripts.pop(), scripts)
+    dice = made_of()
+    for way in range(1, dice.max_ways + 1):
         yield work(dice), dice.probability
-        if not scripts:
+        if way == dice.max_ways and dice._others:
+            raise Unlistable
+        if not dice.advance():
             return
-    raise Unlistable
 
 
 def settled(value: Any) -> Any:

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -58,6 +59,11 @@ class HistoryStates(StateSpace):
     @property
     def example(self) -> str:  # type: ignore[override]
         return self.name(min(1, self.full - 1))
+
+    @property
+    def outcomes(self) -> list[str]:
+        """The name of each round, by its digit."""
+        return [self._joint.join(parts) for parts in product(*self._parts)]
 
     def outcome(self, moves: Any, seat: int) -> Any:
         """A round's digit for the learner in this seat. The last axis of `moves` is the seat."""

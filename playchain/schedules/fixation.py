@@ -90,7 +90,8 @@ class Fixation(Breeding):
     def episodes_per_step(self) -> int:
         return len(self.pairs)
 
-    certain_scores = certain_scores
+    def certain_scores(self) -> np.ndarray:
+        return certain_scores(self)
 
     def run(self, steps: int) -> None:
         world, settings = self.world, self.settings

@@ -27,6 +27,7 @@ from playchain.version import __version__
 if TYPE_CHECKING:
     from playchain.sweeps.job import Answer, Task
     from playchain.sweeps.orders import Order
+    from playchain.sweeps.validation import Sweep
 
 MAX_PARCEL_BYTES = 200 * MEGABYTE
 CONNECT_SECONDS = 10
@@ -64,9 +65,15 @@ class Cluster:
         except (OSError, ValueError, TypeError, KeyError, RuntimeError) as error:
             raise InputError(f"{address}: no Dask scheduler answers there ({error}).") from None
 
-    def begin(self, order: "Order") -> None:
+    def begin(self, sweep: "Sweep", engine: str) -> None:
+        self._send(parcel_of(sweep, engine))
+
+    def take(self, order: "Order") -> None:
+        self._send(_parcel_for(order))
+
+    def _send(self, parcel: Parcel) -> None:
         # As a task and not scattered, so that the scheduler can make it again if the workers that hold it die.
-        self._parcel = self._client.submit(bytes, cloudpickle.dumps(parcel_of(order)), pure=False)
+        self._parcel = self._client.submit(bytes, cloudpickle.dumps(parcel), pure=False)
 
     def width(self) -> int:
         if time.monotonic() - self._counted_at > _RECOUNT_SECONDS:
@@ -120,9 +127,15 @@ class Cluster:
         )
 
 
-def parcel_of(order: "Order") -> Parcel:
+def parcel_of(sweep: "Sweep", engine: str) -> Parcel:
+    from playchain.sweeps.job import order_of
+
+    return _parcel_for(order_of(sweep, engine))
+
+
+def _parcel_for(order: "Order") -> Parcel:
     """The files that were read, whatever lies beside the behaviors, and the files that globals name."""
-    from playchain.sweeps.orders import packed_job
+    from playchain.sweeps.orders import packed
 
     root = order.workspace.root
     beside = [path for section in _SECTIONS for path in (root / section).rglob("*") if path.is_file()]
@@ -139,7 +152,7 @@ def parcel_of(order: "Order") -> Parcel:
         )
     files = {name: path.read_bytes() for name, path in paths.items()}
     files |= {name: text.encode() for name, text in order.job.texts.items()}
-    return Parcel(__version__, packed_job(order.job), files, stand_ins)
+    return Parcel(__version__, packed(order.job), files, stand_ins)
 
 
 class _Outpost:

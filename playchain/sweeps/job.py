@@ -4,19 +4,20 @@ import logging
 import time
 from collections.abc import Mapping, Sequence
 from contextlib import closing
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 from playchain.analysis.results import Results
 from playchain.base.files import short_path
 from playchain.base.tables import Table, concatenated
+from playchain.chain.declarations import Behavior
 from playchain.driver import Driver
 from playchain.errors import PlaychainError
 from playchain.learning.cooling import cooling_notes
 from playchain.schedules import Duel
 from playchain.storage import repetitions
 from playchain.sweeps.curves import curves_of
-from playchain.sweeps.orders import Brief, Order, code_of
+from playchain.sweeps.orders import Brief, Loose, Order, code_of
 from playchain.sweeps.planner import ORIGIN, Planner
 from playchain.sweeps.validation import Sweep
 from playchain.workspace.plan import Source
@@ -51,6 +52,9 @@ class Job(Brief):
     fixed: Mapping[str, Any]
     engine: str
     curves: bool
+    texts: Mapping[str, str]
+    given: Sequence[Behavior]
+    loose: Loose = field(default_factory=dict)
 
     def runner(self, workspace: Workspace, *, watched: bool = False) -> "Runner":
         return Runner(self, workspace, watched=watched)
@@ -124,7 +128,7 @@ def _played(driver: Driver) -> Results:
 def job_of(sweep: Sweep, engine: str) -> Job:
     definition = sweep.definition
     code = code_of(definition.workspace, sweep.facts.behaviors)
-    return Job(*code, definition.simulation, definition.fixed, engine, definition.spec.curves)
+    return Job(definition.simulation, definition.fixed, engine, definition.spec.curves, *code)
 
 
 def order_of(sweep: Sweep, engine: str) -> Order:

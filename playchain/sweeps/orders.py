@@ -1,7 +1,6 @@
 """What a pool is handed before its first batch, whatever the work: a sweep's runs or a search's candidates."""
 
 from collections.abc import Container, Mapping, Sequence
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -12,9 +11,8 @@ from playchain.workspace.workspace import Workspace
 Loose = Mapping[tuple[str, str | None], Behavior]
 
 
-@dataclass(frozen=True)
 class Brief:
-    """What a worker is told once. A subclass adds the work."""
+    """What a worker is told once. A subclass is a dataclass of the work, and then of these."""
 
     texts: Mapping[str, str]
     """The workspace's files as they were validated, so that an edit made meanwhile reaches no worker."""
@@ -52,7 +50,7 @@ def code_of(workspace: Workspace, used: Container[Behavior]) -> tuple[dict[str, 
     return texts, workspace.given, {key: item for key, item in loose_behaviors.items() if item in used or item.globals}
 
 
-def packed_job(job: Brief) -> bytes:
+def packed(job: Brief) -> bytes:
     """A behavior from a notebook's cell or a script goes by value, with the variables and helpers that it uses."""
     import cloudpickle
 

@@ -8,10 +8,10 @@ from typing import Protocol
 
 from playchain.errors import InputError
 from playchain.sweeps.job import Answer as Answer
-from playchain.sweeps.job import Task
+from playchain.sweeps.job import Task, order_of
 from playchain.sweeps.job import job_of as job_of
-from playchain.sweeps.orders import Order
-from playchain.sweeps.orders import packed_job as packed_job
+from playchain.sweeps.orders import Order, packed
+from playchain.sweeps.validation import Sweep
 from playchain.sweeps.worker import Worker
 
 MAX_WORKERS = 512
@@ -21,7 +21,10 @@ class Pool(Protocol):
     backlog_seconds: float = 0.0
     """The work to keep waiting for each batch that runs, where a backlog is what makes the pool grow."""
 
-    def begin(self, order: Order) -> None: ...
+    def begin(self, sweep: Sweep, engine: str) -> None:
+        self.take(order_of(sweep, engine))
+
+    def take(self, order: Order) -> None: ...
 
     def width(self) -> int:
         """How many batches can run at once."""
@@ -35,7 +38,7 @@ class Pool(Protocol):
 class ThisProcess(Pool):
     """For a debugger, and for behaviors that cannot be sent anywhere."""
 
-    def begin(self, order: Order) -> None:
+    def take(self, order: Order) -> None:
         self._runner = order.job.runner(order.workspace, watched=True)
 
     def width(self) -> int:
@@ -60,8 +63,8 @@ class LocalProcesses(Pool):
         for worker in self._workers:
             self._idle.put(worker)
 
-    def begin(self, order: Order) -> None:
-        self._job, self._root = packed_job(order.job), order.workspace.root
+    def take(self, order: Order) -> None:
+        self._job, self._root = packed(order.job), order.workspace.root
 
     def width(self) -> int:
         return len(self._workers)
@@ -102,3 +105,7 @@ def open_pool(workers: int | None, scheduler: str | None, runs: int) -> Pool:
     from playchain.sweeps.cluster import Cluster
 
     return Cluster(scheduler)
+
+
+def packed_job(sweep: Sweep, engine: str) -> bytes:
+    return packed(job_of(sweep, engine))

@@ -14,7 +14,6 @@ from playchain.storage.records import versions_of
 from playchain.storage.running import writing_to
 from playchain.sweeps.batching import Dispatcher
 from playchain.sweeps.definition import Definition
-from playchain.sweeps.job import order_of
 from playchain.sweeps.points import Run, seed_of
 from playchain.sweeps.pools import Pool, open_pool
 from playchain.sweeps.search import import_optuna, waves
@@ -70,7 +69,7 @@ def run_sweep(
             sweep = Sweep(definition)
             for note in sweep.notes:
                 logger.warning(note)
-            pool.begin(order_of(sweep, engine))
+            pool.begin(sweep, engine)
             with replacement.making(resume=resume, worth_keeping=folder.has_results) if replaces else nullcontext():
                 results = _fill(folder, sweep, pool, engine, progress)
                 if replaces and not folder.has_results():

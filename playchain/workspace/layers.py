@@ -4,6 +4,7 @@ import os
 from collections.abc import Container, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from types import MappingProxyType
 from typing import Any
 
 import numpy as np
@@ -58,12 +59,13 @@ class IdleSetting:
     name: str
     direct: bool
     """The value was given for this run, and not in globals.yaml."""
-    place: str
-    remark: str
+    note: str
+    place: str = ""
+    """What the note begins with."""
 
     @property
-    def note(self) -> str:
-        return f"{self.place}: {self.remark}"
+    def remark(self) -> str:
+        return self.note.removeprefix(f"{self.place}: ")
 
 
 class Layers:
@@ -154,12 +156,15 @@ class Layers:
         )
 
     def note(self, name: str, setting: Setting, remark: str) -> None:
-        self.idle[IdleSetting(name, setting.direct, setting.origin, f"{name} {remark}.")] = None
+        self._note_idle(name, setting.origin, f"{name} {remark}.", direct=setting.direct)
+
+    def _note_idle(self, name: str, place: str, remark: str, *, direct: bool = False) -> None:
+        self.idle[IdleSetting(name, direct, f"{place}: {remark}", place)] = None
 
     def note_stray_files(self, in_use: Container[str]) -> None:
         for path, reason in self.workspace.stray_files:
             if path not in self.workspace.inputs and path not in self.workspace.own.texts and str(path) not in in_use:
-                self.idle[IdleSetting(path.name, False, short_path(path), f"it is not read: {reason}.")] = None
+                self._note_idle(path.name, short_path(path), f"it is not read: {reason}.")
 
     def metrics_for(self, schedule: str, game: str) -> tuple[Metric, ...]:
         """One that can never apply gets a note."""
@@ -168,10 +173,10 @@ class Layers:
                 for name in names:
                     if name not in (known := [own, *self.workspace.names(section)]):
                         remark = f'the metric "{item.name}" is for "{name}", which is not among the {section}.'
-                        self.idle[IdleSetting(item.name, False, item.place, remark + suggest(name, known))] = None
+                        self._note_idle(item.name, item.place, remark + suggest(name, known))
         return tuple(item for item in self.workspace.metrics if item.applies_to(game, schedule))
 
-    def note_unread(self, reasons: Mapping[str, str]) -> None:
+    def note_unread(self, reasons: Mapping[str, str] = MappingProxyType({})) -> None:
         """A global with a reason gets its note also where the simulation's own file sets it."""
         for layer in self.layers[self._from_globals_files :]:
             for name in sorted((layer.keys() & reasons.keys()) - self.read):

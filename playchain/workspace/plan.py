@@ -178,9 +178,8 @@ def make_plan(
     entries = listed_entries(document["agents"] if agents is None else agents, agents_origin, layers)
     entries += roster.invited(schedule, len(entries), settings, sources, layers)
     entries += roster.extras(schedule, entries, settings, sources, layers)
-    entries = roster.arranged(entries, by_agent, origin, schedule, layers, game.seats)
-    if not (schedule.keeps_order or schedule.goes_by_order(settings)):
-        entries.sort(key=lambda entry: entry.name)
+    in_order = schedule.goes_by_order(settings)
+    entries = roster.arranged(entries, by_agent, origin, schedule, layers, game.seats, in_order=in_order)
     counts = {entry.name: entry.count for entry in entries}
     with placed_at(agents_origin):
         roster.check_counts(counts, schedule, spec.schedule)

@@ -42,15 +42,23 @@ def extras(
 
 
 def arranged(
-    entries: list[Entry], by_agent: Mapping[str, Any], origin: str, schedule: type[Schedule], layers: Layers, seats: int
+    entries: list[Entry],
+    by_agent: Mapping[str, Any],
+    origin: str,
+    schedule: type[Schedule],
+    layers: Layers,
+    seats: int = 2,
+    *,
+    in_order: bool = False,
 ) -> list[Entry]:
-    """With their final names. The keys of `by_agent` are "NAME.KEY"."""
+    """In their final order, with their final names. The keys of `by_agent` are "NAME.KEY"."""
     counted = [_with_count(entry, by_agent, origin) for entry in entries]
     if schedule.fills_seats and [entry.count for entry in counted] == [1]:
         counted = [replace(counted[0], count=seats)]
     named = with_distinct_names([entry for entry in counted if entry.count or schedule.replaces], schedule.named_copies)
     _refuse_strangers(by_agent, entries, named, origin)
-    return _with_twins([_with_values(entry, by_agent, origin, layers) for entry in named], schedule)
+    entries = _with_twins([_with_values(entry, by_agent, origin, layers) for entry in named], schedule)
+    return entries if in_order or schedule.keeps_order else sorted(entries, key=lambda entry: entry.name)
 
 
 def check_seats(game: Game, schedule: type[Schedule], name: str, place: str) -> None:

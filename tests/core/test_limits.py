@@ -10,7 +10,6 @@ from playchain.hex.puzzles import COLUMNS, load_puzzles
 from playchain.hex.sgf import load_sgf, read_sgf
 from playchain.sweeps.cluster import parcel_of
 from playchain.sweeps.definition import read_definition
-from playchain.sweeps.job import order_of
 from playchain.sweeps.validation import Sweep
 from playchain.workspace.plan import make_plan
 
@@ -66,7 +65,7 @@ def test_a_list_has_at_most_100_000_numbers():
         (
             "behaviors/data.bin",
             200,
-            lambda: parcel_of(order_of(Sweep(read_definition({"vary": {"noise": 0}})), "auto")),
+            lambda: parcel_of(Sweep(read_definition({"vary": {"noise": 0}})), "auto"),
         ),
     ],
 )

@@ -11,7 +11,7 @@ from playchain import InputError
 from playchain.spaces.graph_files import read_graph
 from playchain.sweeps.cluster import parcel_of
 from playchain.sweeps.definition import read_definition
-from playchain.sweeps.job import Runner, order_of
+from playchain.sweeps.job import Runner
 from playchain.sweeps.pools import job_of
 from playchain.sweeps.validation import Sweep
 from playchain.workspace.plan import make_plan
@@ -165,7 +165,7 @@ def test_the_files_travel_with_a_sweep_and_must_not_change(write, folder):
 def test_another_machine_reads_its_own_copy(write, folder):
     file = write("path.txt", "1 2\n2 3\n")
     sweep = Sweep(read_definition("ipd_spatial", {"vary": {"steps": [1]}}, {"space": "path.txt"}))
-    parcel, job = parcel_of(order_of(sweep, "auto")), job_of(sweep, "auto")
+    parcel, job = parcel_of(sweep, "auto"), job_of(sweep, "auto")
     file.unlink()
     stand_ins = {
         text: str(write(f"far/{name}", parcel.files[name].decode())) for text, name in parcel.stand_ins.items()

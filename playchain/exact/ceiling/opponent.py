@@ -56,7 +56,7 @@ class Opponent:
         self._newborn = Mind(bytes(self._fields), self.kind.packed_chain)
         self._ctx, self._mind = WatchedContext(game, side, reads, endless=endless), self._newborn
         self._ctx._true_arrays = any(SEE_THROUGH_STAND_INS & item.names_used for item in self.kind.behaviors)
-        self._coins: Dice = Coins((), [])
+        self._coins: Dice = Coins()
         self._agent = AGENT.at(blueprint.newborn._address)
         vars(self._agent)[self.kind.layout] = self._watched_me(reads)  # type: ignore[index]
         blueprint.view(self._agent)
@@ -69,8 +69,10 @@ class Opponent:
     def turn(self, mind: Mind, past: Past, round: Any = None) -> dict[Mind, float]:
         """How likely each state of mind is after a turn. Its `meant` is the move chosen.
 
-        `round` is for a past that holds only the latest rounds.
+        `round` is for a past that holds only the latest rounds. Its moves may also be bytes.
         """
+        if isinstance(past.mine, bytes):
+            past = past._replace(mine=past.mine.decode("latin-1"), theirs=past.theirs.decode("latin-1"))
         return self._outcomes(mind, past, TURN, round)
 
     def field(self, name: str) -> Any:

@@ -63,6 +63,8 @@ class Run(LiveRun):
         self._look(moves.strip(self.plan.game, self._last_players, histories, [seat.score for seat in arena.seats]))
         return wait
 
+    play_episodes = play
+
     def play_round(self) -> None:
         """A new match first shows as it stands before its first round."""
         self._note_a_new_ceiling()

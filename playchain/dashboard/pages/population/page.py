@@ -72,15 +72,25 @@ _COUNT = Global(1, min=0, max=MAX_INDIVIDUALS)
 class Section:
     """One view. Its run waits while another is shown."""
 
-    mode: Mode
     setup: Setup
-    run: Contest | Evolution | None = None
+    simulations: list[dict[str, str]]
+    contest: Contest | None = None
+    evolution: Evolution | None = None
+    mode: Mode = "tournament"
     job: Job | None = None
     share_done: float = 0.0
 
     @property
-    def evolution(self) -> Evolution | None:
-        return self.run if isinstance(self.run, Evolution) else None
+    def run(self) -> Contest | Evolution | None:
+        return self.contest or self.evolution
+
+    @run.setter
+    def run(self, run: Contest | Evolution | None) -> None:
+        self.contest, self.evolution = (None, run) if isinstance(run, Evolution) else (run, None)
+
+    def close(self) -> None:
+        if self.run:
+            self.run.driver.close()
 
     @property
     def work(self) -> str:
@@ -97,7 +107,6 @@ class Population(KeepingPage):
     def __init__(self, tab: "Tab") -> None:
         super().__init__(tab)
         self._sections: dict[Mode, Section] = {}
-        self._simulations: dict[Mode, list[dict[str, str]]] = {}
         self._speed: Speed = "10"
         self._section = self._sections["tournament"] = self._first_section("tournament")
 
@@ -114,7 +123,7 @@ class Population(KeepingPage):
     @action
     def choose_simulation(self, name: str) -> None:
         section = self._section
-        offered = [option["value"] for option in self._simulations[section.mode]]
+        offered = [option["value"] for option in section.simulations]
         if choices.chosen(name, offered, "simulations") != section.setup.settings.simulation:
             self._start_again(self._setup_of(section.mode, name))
 
@@ -219,7 +228,7 @@ class Population(KeepingPage):
     def files_changed(self) -> None:
         """The other views follow when they are next shown."""
         section = self._section
-        self._list_simulations(section.mode)
+        section.simulations = self._simulations_for(section.mode)
         setup, evolution = self._with_latest_files(), section.evolution
         if evolution and evolution.begun and not evolution.can_adopt(setup.settings.plan):
             with self.tab.impatient():
@@ -232,8 +241,7 @@ class Population(KeepingPage):
         for section in self._sections.values():
             if section.job:
                 section.job.close()
-            if section.run:
-                section.run.driver.close()
+            section.close()
 
     def view(self) -> dict[str, Any]:
         section = self._section
@@ -248,7 +256,7 @@ class Population(KeepingPage):
             "mode": section.mode,
             "schedule": settings.plan.schedule_name,
             "simulation": settings.simulation,
-            "simulations": self._simulations[section.mode],
+            "simulations": section.simulations,
             "description": made_by.description
             if section.setup.ready and section.setup.counts == section.setup.listed
             else "",
@@ -289,11 +297,11 @@ class Population(KeepingPage):
         return worded(changed) + ["the entrants or their code"] * (now.makeup != made.makeup or not section.setup.ready)
 
     def _first_section(self, mode: Mode) -> Section:
-        self._list_simulations(mode)
         setup = self._setup_of(mode, _VIEWS[mode].first_simulation)
         if mode == "tournament" and setup.listed.keys() >= set(_FAMOUS):
             setup = setup.with_counts(_famous(setup))
-        return Section(mode, setup, None if _VIEWS[mode].contest else Evolution(setup.settings.plan))
+        evolution = None if _VIEWS[mode].contest else Evolution(setup.settings.plan)
+        return Section(setup, self._simulations_for(mode), evolution=evolution, mode=mode)
 
     def _setup_of(self, mode: Mode, simulation: str) -> Setup:
         setup = Setup.of(self.tab.workspace, simulation)
@@ -302,9 +310,9 @@ class Population(KeepingPage):
             return setup.with_control("repetitions", _REPETITIONS_FOR_INTERVALS)
         return setup
 
-    def _list_simulations(self, mode: Mode) -> None:
+    def _simulations_for(self, mode: Mode) -> list[dict[str, str]]:
         found = choices.simulations_for(self.tab.workspace, _VIEWS[mode].schedules, "matrix")
-        self._simulations[mode] = choices.options(found.values())
+        return choices.options(found.values())
 
     def _with_latest_files(self) -> Setup:
         mode, setup = self._section.mode, self._section.setup
@@ -336,8 +344,7 @@ class Population(KeepingPage):
         if section.work:
             restore = partial(self._bring_back, section, section.setup, section.run)
             self.set_aside(section.work, restore, why=why, quietly=quietly)
-        if section.run:
-            section.run.driver.close()
+        section.close()
         section.setup, section.run = setup, run
 
     def _bring_back(self, section: Section, setup: Setup, run: Contest | Evolution | None) -> None:

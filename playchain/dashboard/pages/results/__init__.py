@@ -1,6 +1,8 @@
 """The Results page: the report on any run or sweep in the workspace, and its data."""
 
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Annotated, Any
+
+from pydantic import AliasChoices, Field
 
 from playchain.dashboard.choices import chosen
 from playchain.dashboard.downloads import MAX_DOWNLOAD_BYTES as MAX_DOWNLOAD_BYTES
@@ -11,10 +13,14 @@ from playchain.dashboard.folders import MAX_FOLDERS_SEARCHED as MAX_FOLDERS_SEAR
 from playchain.dashboard.folders import find_folders
 from playchain.dashboard.opened import OpenedFolder, stamp_of
 from playchain.dashboard.page import Page, Recipe, action
+from playchain.dashboard.reports import ShownReport
 from playchain.errors import InputError
 
 if TYPE_CHECKING:
     from playchain.dashboard.tab import Tab
+
+# `<pc-downloads>` also offers figures, so it says "name".
+_OR_NAME = Field(validation_alias=AliasChoices("table", "name"))
 
 
 class Results(Page):
@@ -28,6 +34,14 @@ class Results(Page):
         self._stamp: object = None
         self._judged_by: dict[str, tuple[str, bool]] = {}
 
+    @property
+    def results(self) -> Any:
+        return self._opened and self._opened.results
+
+    @property
+    def report(self) -> ShownReport | None:
+        return self._opened.report if self._opened else None
+
     def view(self) -> dict[str, Any]:
         opened, gone = self._opened, [self.name] if self.name and self.name not in self.folders else []
         return {
@@ -35,7 +49,7 @@ class Results(Page):
             "name": self.name,
             "problem": self.problem,
             "sweep": opened and opened.judging,
-            "report": opened and opened.report.view(),
+            "report": self.report and self.report.view(),
             "drawing": self.running,
             "downloads": opened and opened.offered,
         }
@@ -79,11 +93,11 @@ class Results(Page):
             self._open(self.name)
 
     @action
-    def download(self, name: str, kind: Kind) -> None:
+    def download(self, table: Annotated[str, _OR_NAME], kind: Kind) -> None:
         if not self._opened:
             raise InputError(self.problem or "no folder is open.")
-        self.tab.busy(f"Preparing {name}")
-        self.tab.download(*self._opened.download(name, kind))
+        self.tab.busy(f"Preparing {table}")
+        self.tab.download(*self._opened.download(table, kind))
 
     def _open(self, name: str) -> None:
         self.stop()

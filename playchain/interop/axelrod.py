@@ -52,7 +52,8 @@ def axelrod_player(agent: Any, *, name: str | None = None, workspace: str | Path
     else:
         plan = _plan_of(agent, globals, workspace)
         entrant = plan.entrants[0]
-    return ChainPlayer(Recipe(entrant, plan.game, plan.workspace, name or entrant.name, name or _title(entrant)))
+    names = name or entrant.name, name or _title(entrant)
+    return ChainPlayer(Recipe(entrant, plan.game, plan.workspace.root, plan.workspace, *names))
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,16 +62,18 @@ class Recipe:
 
     entrant: Entrant
     game: Game
-    workspace: Workspace
-    name: str
-    title: str
+    root: Path
+    workspace: Workspace | None = None
+    """As it was read. Without it, `root` is read again to send the player away."""
+    name: str = ""
+    title: str = ""
 
     def __deepcopy__(self, memo: Any) -> "Recipe":
         return self
 
     def __getstate__(self) -> Any:
         """Axelrod may send players to other processes."""
-        return Parcel(vars(self), self.workspace, self.game)
+        return Parcel(vars(self), self.workspace or Workspace.at(self.root), self.game)
 
 
 class ChainPlayer(axelrod.Player):  # type: ignore[name-defined]
@@ -89,7 +92,7 @@ class ChainPlayer(axelrod.Player):  # type: ignore[name-defined]
         super().__init__()
         if recipe.entrant.kind.is_worldly:
             raise InputError(f'"{recipe.name}" cannot be an Axelrod player. It {BEYOND_MOVES}.')
-        self.name, self._recipe = recipe.name, recipe
+        self.name, self._recipe = recipe.name or recipe.entrant.name, recipe
         self._seated: Seated | None = None
 
     def __repr__(self) -> str:
@@ -109,7 +112,7 @@ class ChainPlayer(axelrod.Player):  # type: ignore[name-defined]
 class Seated:
     """One agent in one match, whose moves as played come from outside."""
 
-    def __init__(self, recipe: Recipe, attributes: Mapping[str, Any], seed: int, side: int) -> None:
+    def __init__(self, recipe: Recipe, attributes: Mapping[str, Any], seed: int, side: int = 0) -> None:
         self._blueprint = Blueprint(recipe.entrant, recipe.game, _NO_STEP)
         self._agent = agent = AGENT.at(self._blueprint.newborn._address)
         agent.move = agent.meant = agent.my_last = agent.their_last = NO_MOVE

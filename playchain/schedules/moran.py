@@ -17,7 +17,6 @@ from playchain.schedules.mutation import (
     SECOND_POPULATION,
     check_mutation,
     check_populations,
-    is_table,
     mutates,
     sides_of,
 )
@@ -60,10 +59,6 @@ class Moran(Placed):
             raise InputError("two populations are each well mixed: give space or second_population, not both.")
         if space:
             check_placement(space, counts, settings["placement"])
-
-    @classmethod
-    def goes_by_order(cls, settings: Mapping[str, Any]) -> bool:
-        return is_table(settings)
 
     @classmethod
     def remarks_on(cls, settings: Mapping[str, Any]) -> list[tuple[str, str]]:

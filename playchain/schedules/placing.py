@@ -8,6 +8,7 @@ import numpy as np
 from playchain.errors import InputError, suggest
 from playchain.games.game import Game
 from playchain.schedules.evolving import Evolving
+from playchain.schedules.mutation import is_table
 from playchain.schedules.neighbourhoods import nodes_that_cannot_host
 from playchain.settings import Global, shown
 from playchain.spaces.space import Graph, Space
@@ -50,6 +51,10 @@ class Placed(Evolving):
     """In a space, the agents' counts are proportions, which are scaled to fill it. It records the table `grid`."""
 
     space: Space | None
+
+    @classmethod
+    def goes_by_order(cls, settings: Mapping[str, Any]) -> bool:
+        return is_table(settings)
 
     @property
     def grid(self) -> np.ndarray:

@@ -12,7 +12,7 @@ from playchain.errors import InputError
 from playchain.games.game import Game
 from playchain.schedules.imitation import PLACES, spatial_steps
 from playchain.schedules.meetings import MEASURES
-from playchain.schedules.mutation import check_mutation, is_table
+from playchain.schedules.mutation import check_mutation
 from playchain.schedules.neighbourhoods import neighbourhood_scorer
 from playchain.schedules.placing import PLACEMENT, Placed, check_hosts, check_placement
 from playchain.schedules.round_robin import TABLES
@@ -73,10 +73,6 @@ class Spatial(Placed):
         if game.seats != 2:
             _check_groups(game, space, settings)
         check_placement(space, counts, settings["placement"])
-
-    @classmethod
-    def goes_by_order(cls, settings: Mapping[str, Any]) -> bool:
-        return is_table(settings)
 
     @classmethod
     def remarks_on(cls, settings: Mapping[str, Any]) -> list[tuple[str, str]]:

@@ -21,6 +21,15 @@ from playchain import C, D, Global, behavior
 def %s(me, ctx):
     me.move = %s if me.chance(me.spite) else C
 """
+DRIFTER = """
+from playchain import Global, behavior
+
+@behavior(on="step", globals={"fertility": Global(0.2, min=0, max=1)}, resources={"nothing": lambda me, game: None})
+def drifter(me, ctx):
+    me.go_by(1, 0)
+    if me.chance(me.fertility) and ctx.count() < 50:
+        me.spawn()
+"""
 SHORT = "episodes: 6\nsteps: 4\ntrials: 3\npopulation_size: 4\n"
 EDITS = [
     *(("globals.yaml", f"{SHORT}episode_length: {length}\nnoise: {noise}") for length in (4, 7) for noise in (0, 0.2)),
@@ -104,7 +113,7 @@ def check_labels(labels, results):
     }
     said = dict(label.split(" ", 1) for label in labels)
     assert said == {name: str(values[name]) for name in said}
-    assert not values["noise"] or "noise" in said
+    assert not values.get("noise") or "noise" in said
 
 
 class Population(Use):
@@ -182,6 +191,41 @@ class OtherViews(Use):
             else:
                 shares = results.table("shares").groupby("agent", observed=True).share.last().to_dict()
                 assert {row["name"]: row["share"] for row in view["evolution"]["legend"]} == shares
+
+
+class World(Use):
+    def __init__(self, tab, dice):
+        super().__init__(tab, dice)
+        tab.edit("behaviors/drifter.py", DRIFTER)
+        tab.edit("simulations/pond.yaml", "schedule: activation\nagents: {drifter: 3}\nglobals: {grid_width: 5}")
+        tab.do("choose_simulation", name="pond")
+        tab.do("set_speed", speed="max")
+
+    def actions(self):
+        dice = self.dice
+        values = {"seed": [1, 2], "steps": [2, 5], "fertility": [0, 0.5], "agents.drifter.count": [1, 4]}
+        name = dice.choice(list(values))
+        return [
+            *[("step", {})] * 4,
+            ("play" if self.tab.view["step"] < 6 else "reset", {}),
+            ("follow", {"id": dice.choice([0, 3, None])}),
+            *[("set", {"name": name, "value": dice.choice(values[name])})] * 3,
+        ]
+
+    def work(self, view):
+        return view["step"]
+
+    def check(self, before, view, name):
+        assert view["step"] <= view["steps"]
+        if name in ("set", "edit", "follow") and view["step"]:
+            assert all(view[key] == before[key] for key in ("step", "made_with", "counts"))
+        if name == "step":
+            assert (view["step"], view["outdated"]) == (before["step"] + 1, [])
+        if command := view["keep"] and view["keep"]["command"]:
+            results = by_command(command)
+            last = results.table("census").iloc[-1]
+            assert (view["step"], view["counts"][0]["count"]) == (last["step"], last["count"])
+            check_labels([label for label in view["made_with"][1:] if not label.startswith("agents.")], results)
 
 
 class Play(Use):
@@ -374,7 +418,7 @@ class Results(Use):
 
 @pytest.mark.parametrize("seed", range(int(os.environ.get("PLAYCHAIN_TEST_SEEDS", 1))))
 @pytest.mark.parametrize(
-    "use", [Analysis, Population, OtherViews, Play, Sweep, TicTacToe, Compare, Hex, Tutorial, Puzzles, Results]
+    "use", [Analysis, Population, OtherViews, World, Play, Sweep, TicTacToe, Compare, Hex, Tutorial, Puzzles, Results]
 )
 def test_labels_agree_and_nothing_is_lost(unseen, write, use, seed):
     write(*EDITS[0])

@@ -67,14 +67,12 @@ def played(plan, engine="compiled", slices=(STEPS,)):
     return driver
 
 
-@pytest.mark.parametrize("case", CASES)
-def test_the_same_bits_by_engine_by_slice_by_order_and_after_a_checkpoint(case):
-    plan = make_plan(simulation(case))
+def assert_the_same_bits_however_played(plan, *equal_plans):
     expected = ending(played(plan))
     assert_same(expected, ending(played(plan, "python")))
     assert_same(expected, ending(played(plan, slices=[1] * STEPS)))
-    backwards = dict(reversed(CASES[case][1].items()))
-    assert_same(expected, ending(played(make_plan(simulation(case, agents=backwards), {"threads": 2}))))
+    for other in equal_plans:
+        assert_same(expected, ending(played(other)))
 
     interrupted, resumed = played(plan, slices=[2]), Driver(plan)
     interrupted.world.drain()
@@ -84,6 +82,12 @@ def test_the_same_bits_by_engine_by_slice_by_order_and_after_a_checkpoint(case):
     assert_same(ending(interrupted), ending(resumed))
     with pytest.raises(AssertionError):
         assert_same(expected, ending(played(plan.changed({"seed": 1}))))
+
+
+@pytest.mark.parametrize("case", CASES)
+def test_the_same_bits_by_engine_by_slice_by_order_and_after_a_checkpoint(case):
+    backwards = simulation(case, agents=dict(reversed(CASES[case][1].items())))
+    assert_the_same_bits_however_played(make_plan(simulation(case)), make_plan(backwards, {"threads": 2}))
 
 
 @pytest.mark.parametrize("case", SCHEDULES)

@@ -6,11 +6,10 @@ from itertools import combinations, product
 import networkx as nx
 import numpy as np
 import pytest
-from schedules.test_every_schedule import STEPS, assert_same, ending, played
+from schedules.test_every_schedule import STEPS, assert_the_same_bits_however_played
 
 import playchain
 from playchain import InputError
-from playchain.driver import Driver
 from playchain.workspace.plan import make_plan
 
 FIXED = {"cooperator": 3, "defector": 2, "loner": 2}
@@ -64,19 +63,8 @@ def test_the_same_bits_by_engine_by_slice_without_reuse_and_after_a_checkpoint(c
     schedule, agents, settings = CASES[case]
     length = {"trials" if schedule == "fixation" else "steps": STEPS, "episode_length": 2}
     plan = make_plan(goods(schedule, agents, players=3, loners=True, **length, **settings))
-    expected = ending(played(plan))
-    assert_same(expected, ending(played(plan, "python")))
-    assert_same(expected, ending(played(plan, slices=[1] * STEPS)))
-    if "reuse_matches" in plan.settings:
-        assert_same(expected, ending(played(plan.changed({"reuse_matches": False}))))
-    interrupted, resumed = played(plan, slices=[2]), Driver(plan)
-    interrupted.world.drain()
-    resumed.restore(interrupted.state())
-    for driver in (interrupted, resumed):
-        driver.run(STEPS - 2)
-    assert_same(ending(interrupted), ending(resumed))
-    with pytest.raises(AssertionError):
-        assert_same(expected, ending(played(plan.changed({"seed": 1}))))
+    without_reuse = [plan.changed({"reuse_matches": False})] if "reuse_matches" in plan.settings else []
+    assert_the_same_bits_however_played(plan, *without_reuse)
 
 
 @pytest.mark.parametrize(

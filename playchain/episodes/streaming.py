@@ -148,7 +148,8 @@ class LongEpisode(Episode):
         for name, value in self._sums.items():
             value[...] = state[f"sums.{name}"]
         for key, record, name in self._members():
-            assign(record, name, state[key] if state[key].ndim else state[key].item())
+            if key in state:  # one that is newer than the checkpoint stays as a match begins with it
+                assign(record, name, state[key] if state[key].ndim else state[key].item())
         rounds, self.played.rates[:] = state["histories"].shape[1], state["rates"]
         self._arena.histories[:, :rounds] = state["histories"]
         for seat in self._arena.seats:

@@ -1,15 +1,18 @@
 """Programs and files made with a release must work in every later one. Add to these tests; never edit a sample."""
 
 import inspect
+import re
 import shutil
 import subprocess
 import sys
+import typing
 from importlib import import_module
 from pathlib import Path
 
 import pytest
 
 import playchain
+from playchain.dashboard import pages
 from playchain.hex.game import Position
 from playchain.hex.puzzles import load_puzzles
 from playchain.hex.sgf import load_sgf
@@ -31,13 +34,59 @@ SIGNATURES = {
     "match": "first second others game trace engine workspace globals",
     "tournament": "agents game engine workspace out globals",
     "Simulation": "simulation engine workspace repetition rng globals",
+    "fingerprint": "agent others probe game engine workspace out globals",
+    "equilibria": "game workspace globals",
+    "metric": "function game schedule",
+    "stage_game": "make_stage globals",
+    "Stage": "players actions payoff by_total nash optimum action_name reward_name",
+    "board_game": "make_rules globals reported_by",
+    "Rules": "start moves legal apply outcome cells marks max_turns playout players move_names show why_illegal "
+    "symmetry",
     "Field": "default lifetime shape public",
     "Global": "default help min max choices parse file when_frozen stops",
     "load": "folder",
     "evolve": "family against held_out genes name out workers scheduler resume overwrite engine workspace progress "
     "globals",
 }
-# What the first release's docs and bundled behaviors import. Saved runs hold copies of those behaviors.
+# Beyond those of the first release, which test_released_signatures.py has.
+MEMBERS = {
+    "chain.protocols.Me": "die end_episode end_run go_by go_to meet send spawn",
+    "chain.protocols.Context": "anyone at born by_total count empty_place everyone find inbox inherited last_moves "
+    "neighbours payoff payoff_if place_at places players step stepping them",
+    "chain.protocols.Other": "alive die id is_a place",
+    "chain.protocols.Message": "sender topic value",
+    "model.Simulation": "add agents_by_type grid layers",
+    "agent.Agent": "cell pos step",
+    "analysis.results.Results": "animate animation_names",
+    "discovery.results.Evolved": "plot plot_names save summary table table_names",
+    "episodes.streaming.LongEpisode": "run",
+}
+DECLARATIONS = "name on fields globals adjusts attaches resources history game layers actions observer genes"
+PAGES = "analysis population world sweep play tictactoe compare hex tutorial puzzles results"
+FLAGS = {
+    "run": "set seed engine out resume overwrite workspace json",
+    "match": "game rounds noise trace set seed engine workspace json",
+    "tournament": "with game rounds repetitions noise self-play set seed engine out overwrite workspace json",
+    "fingerprint": "probe resolution game rounds repetitions noise set seed engine out overwrite workspace json",
+    "sweep": "out workers scheduler resume overwrite dry-run repetitions curves set seed engine workspace json",
+    "evolve": "against held-out name gene generations candidates states depth caution game rounds noise out "
+    "workers scheduler resume overwrite set seed engine workspace json",
+    "report": "format csv out metric minimize json",
+    "dashboard": "port host no-browser read-only workspace",
+    "htp": "agent set workspace",
+    "solve": "size first second to-move opening-rule seconds memory-mb json game list",
+    "list": "workspace json",
+    "check": "set workspace json",
+    "check-game": "set seed workspace",
+    "prove": "game side exploring set workspace json",
+    "play ipd": "opponent agent game rounds noise side games table save set seed engine workspace",
+    "play tictactoe": "opponent agent side games table save set seed engine workspace",
+    "play game": "opponent agent side games table save set seed engine workspace",
+    "play hex": "white first black second opponent size level load save set seed workspace game list",
+    "puzzles play": "tier start",
+    "puzzles score": "agent tier set workspace json",
+}
+# What the docs and bundled behaviors import. Saved runs hold copies of those behaviors.
 IMPORTED = {
     "playchain.errors": "suggest",
     "playchain.games.board": "MAX_TURNS REWARDS",
@@ -56,7 +105,27 @@ IMPORTED = {
     "playchain.search.thinker": "Thinker",
     "playchain.search.uct": "Uct",
     "playchain.settings": "MAX_LIST_LENGTH shown",
+    "playchain.games.named_actions": "Action",
+    "playchain.hex.engine.alphabeta": "AlphaBeta",
+    "playchain.hex.engine.mcts": "Knowledge Mcts",
+    "playchain.hex.game": "Position",
+    "playchain.hex.htp.client": "Forfeit HtpProgram",
+    "playchain.learning.first_values": "FirstValues",
+    "playchain.learning.met_states": "MetStates rows_for",
+    "playchain.learning.rows": "KEY row_of row_of_board",
+    "playchain.learning.states": "BoardStates HistoryStates NumberedStates StateSpace States state_space",
+    "playchain.native": "clear_best highest",
+    "playchain.viz": "Census Chain Plot QTable Ranking RewardPlot Shares Space World model_params refresh",
 }
+SHARED = {
+    "_learning": "CHOICE_FIELDS EPSILON LEARNING_RATE MODE_GLOBALS OPTIMIZED_EPSILON REWARD_FIELDS TABLE_GLOBALS "
+    "UPDATE_FIELDS UPDATE_GLOBALS best_value credit decayed fills_a_row learns table_fields take trains",
+    "_rows": "ROW_GLOBALS SYMMETRY row_fields",
+    "matrix_learner": "HISTORY_FIELDS HISTORY_GLOBALS begin_history extend_history find_row recall_history",
+    "_families": "AFTER CHANCES LOOKUP MACHINE PLAY REACTIVE action_numbers baseline four_chances machine moves table",
+    "_search": "BUDGET THINKER budget hex_position new_seed",
+}
+MINE = "from playchain import behavior\n@behavior\ndef mine(me, ctx):\n    me.move = 0"
 # Each module of the first release, with the public names that it defined.
 MODULES = {line.split()[0]: line.split()[1:] for line in (SAMPLES / "modules.txt").read_text().splitlines()}
 
@@ -69,6 +138,38 @@ def test_signatures(name, parameters):
 def test_public_names():
     assert sorted(playchain.__all__) == sorted(NAMES.split())
     assert all(getattr(playchain, name) is not None for name in playchain.__all__)
+
+
+@pytest.mark.parametrize(("path", "names"), MEMBERS.items())
+def test_members(path, names):
+    module, _, name = path.rpartition(".")
+    found = getattr(import_module(f"playchain.{module}"), name)
+    assert set(names.split()) - {*dir(found), *inspect.get_annotations(found)} == set()
+
+
+def test_what_a_behavior_may_declare():
+    declared = typing.get_overloads(playchain.behavior)[-1]
+    assert set(inspect.signature(declared).parameters) >= set(DECLARATIONS.split())
+
+
+def test_the_dashboards_routes():
+    assert {page.path for page in pages.PAGES} >= set(PAGES.split())
+
+
+@pytest.mark.parametrize(("command", "flags"), FLAGS.items())
+def test_flags(cli, command, flags):
+    assert set(re.findall(r"--([\w-]+)", cli(*command.split(), "--help").out)) >= set(flags.split())
+
+
+def test_bundled_files_keep_their_names(cli):
+    listed = set(cli("list").out.split())
+    assert set((SAMPLES / "bundled_names.txt").read_text().split()) - listed == set()
+
+
+@pytest.mark.parametrize(("file", "names"), SHARED.items())
+def test_what_bundled_behaviors_share(write, file, names):
+    write("behaviors/mine.py", f"from {file} import {', '.join(names.split())}\n{MINE}")
+    assert playchain.match("mine", "defector", rounds=1, engine="python").moves == ("c", "d")
 
 
 def missing(module, names):

@@ -1,7 +1,10 @@
 """What holds of any world, whatever its agents do."""
 
 import copy
+import json
 import pickle
+import subprocess
+import sys
 from collections import Counter
 
 import networkx as nx
@@ -9,7 +12,9 @@ import numpy as np
 import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
+from pandas.testing import assert_frame_equal
 
+import playchain
 from playchain import Field, behavior
 
 ORDERS = ("random", "fixed", "by_type", "synchronous")
@@ -179,3 +184,33 @@ def test_agents_stepped_one_at_a_time_do_what_the_schedule_would(world, order):
     by_hand.run(1)
     assert everything(by_hand)[:3] == everything(driver)[:3]
     assert by_hand.world.step == 1
+
+
+KILLED_AFTER_THREE_CHECKPOINTS = """
+import json, sys
+from pathlib import Path
+
+import psutil
+
+from playchain import driver
+from playchain.storage import recorder
+from playchain.storage.running import run_into_folder
+from playchain.workspace.plan import make_plan
+
+driver.SLICE_SECONDS, recorder.MAX_ROWS_HELD = 0.0, -1
+kills = iter([False, False, True])
+plan = make_plan(json.loads(sys.argv[1]))
+run_into_folder(plan, Path("broken"), "python", lambda share: next(kills) and psutil.Process().kill())
+"""
+
+
+def test_a_world_killed_with_messages_in_flight_resumes_to_the_unbroken_result(world):
+    simulation = {"schedule": "activation", "agents": {"restless": 12}}
+    simulation["globals"] = {"grid_width": 5, "grid_height": 5, "steps": 12, "repetitions": 2}
+    killed = subprocess.run([sys.executable, "-c", KILLED_AFTER_THREE_CHECKPOINTS, json.dumps(simulation)])
+    assert killed.returncode not in (0, 1)
+    with np.load("broken/checkpoint/state.npz") as state:
+        assert len(state["schedule.recipients"]) > 0
+    resumed, whole = playchain.run(out="broken", resume=True), playchain.run(simulation)
+    for name in ("census", "positions"):
+        assert_frame_equal(resumed.table(name), whole.table(name), check_exact=True, check_categorical=False)

@@ -16,7 +16,32 @@ settings.register_profile(
 )
 settings.load_profile("seeded")
 
+QUICK, MAX_WORKERS = "not slow", 8
 REFERENCE = Path(__file__).parent.parent.parent / "shared" / "reference"
+
+
+def pytest_configure(config):
+    if config.args_source is not config.ArgsSource.ARGS and not (config.option.markexpr or config.option.keyword):
+        config.option.markexpr = QUICK
+
+
+def pytest_xdist_auto_num_workers(config):
+    """Tests that are named by their files run in this process, where a debugger works."""
+    from playchain.sweeps.pools import worker_count
+
+    return worker_count(None, MAX_WORKERS) if any(Path(name).is_dir() for name in config.args) else 0
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if "browser" in item.fixturenames:
+            item.add_marker(pytest.mark.slow)
+
+
+def pytest_terminal_summary(terminalreporter, config):
+    if config.option.markexpr == QUICK:
+        terminalreporter.write_line("The slow tests were left out. `pytest -m slow` runs them.")
 
 
 @pytest.fixture(scope="session")

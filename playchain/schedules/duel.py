@@ -52,7 +52,10 @@ class Duel(Group):
     def check(cls, game: Game, counts: Mapping[str, int], settings: Mapping[str, Any]) -> None:
         name, count = next(iter(counts.items()))
         if count != 1:
-            raise InputError(f'a duel has one first agent, and "{name}" has a count of {count}.')
+            raise InputError(
+                f'a duel has one first agent, and "{name}" has a count of {count}. '
+                "For many agents name a schedule, such as round_robin, moran or activation."
+            )
 
     @classmethod
     def fixed_side(cls, place: int, settings: Mapping[str, Any]) -> int | None:

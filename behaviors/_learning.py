@@ -5,9 +5,8 @@ from collections.abc import Mapping
 from typing import Any
 
 from playchain import Context, Field, Global, Me
-from playchain.games.board import BoardGame
 from playchain.learning.first_values import FirstValues
-from playchain.learning.states import BoardStates, HistoryStates, NumberedStates, States, StateSpace
+from playchain.learning.states import NumberedStates, States, StateSpace, state_space
 from playchain.native import highest
 
 OPTIMIZED_EPSILON = 0.01
@@ -60,9 +59,7 @@ UPDATE_FIELDS = {**CHOICE_FIELDS, **LAST_UPDATE_FIELDS, "reward": 0.0, "next_q_s
 
 @States
 def _states(settings: Mapping[str, Any], game: Any) -> StateSpace:
-    if isinstance(game, BoardGame):
-        return BoardStates(game)
-    return HistoryStates(game, settings["lookback"], short=settings.get("warm_up") == "learned")
+    return state_space(game, settings)
 
 
 def _actions(settings: Mapping[str, Any], game: Any) -> int:

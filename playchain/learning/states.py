@@ -208,7 +208,7 @@ class States:
 
 
 def state_space(game: Game, settings: Mapping[str, Any]) -> StateSpace:
-    """That of a table which declares no `States`, as in copies of the first release's behaviors."""
+    """That of the bundled learner, and of a table which declares no `States`."""
     if isinstance(game, BoardGame):
         return BoardStates(game)
     return HistoryStates(game, settings["lookback"], short=settings.get("warm_up") == "learned")

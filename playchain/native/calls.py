@@ -78,6 +78,10 @@ def _c_types(spec: Spec) -> list[Any]:
     return [_C_SCALARS.get(spec, ctypes.c_int64)]
 
 
+def word_count(spec: Spec) -> int:
+    return len(_c_types(spec))
+
+
 def flattened(values: tuple[Any, ...]) -> list[Any]:
     flat: list[Any] = []
     for value in values:

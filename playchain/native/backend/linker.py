@@ -14,6 +14,7 @@ from numba.core.runtime import rtsys
 
 from playchain.native.backend import pipeline  # noqa: F401  (registers our types before numba's contexts load)
 from playchain.native.backend.counting import COUNTING, NOT_COUNTING
+from playchain.native.backend.tuples import held_as, taking_flattened
 from playchain.native.backend.types import Refusal, numba_type
 from playchain.native.backend.units import Job, Unit, contexts, unit_for, working_on
 from playchain.native.cache import ObjectCode
@@ -44,7 +45,8 @@ def build(
 def _entry(function: Callable[..., Any], specs: tuple[Spec, ...], job: Job) -> Unit:
     try:
         with working_on(job):
-            return unit_for(function, Survey(function).key, tuple(map(numba_type, specs)))
+            arg_types = tuple(map(numba_type if job.allocates else held_as, specs))
+            return taking_flattened(unit_for(function, Survey(function).key, arg_types), specs)
     except Exception:
         if job.failure is None:
             raise

@@ -3,12 +3,14 @@
 from typing import Any
 
 from llvmlite import ir as llvm_ir
-from numba.core import cgutils, ir, lowering, types
+from numba.core import cgutils, ir, types
 from numba.core.typing.templates import signature
 
+from playchain.native.backend.brief import BriefLower
 from playchain.native.backend.callees import getter_of
-from playchain.native.backend.frames import PYTHON_ERROR, Frame
+from playchain.native.backend.frames import PYTHON_ERROR, Frame, is_failure
 from playchain.native.backend.memory import ITEMS, Memory
+from playchain.native.backend.tuples import TupleAt, load_member
 from playchain.native.backend.types import INT, Callee, Constant, Refusal, StructType, member_type
 from playchain.native.backend.units import Unit, current_job
 from playchain.native.structs import WORD, ArrayOf, Choice
@@ -17,7 +19,7 @@ LINE_MEMBER = "_line"
 _PYTHONS_DEPTH = 1000
 
 
-class Lowering(Memory, lowering.Lower):
+class Lowering(Memory, BriefLower):
     def init(self) -> None:
         super().init()
         self.context.make_constant_array = self._make_constant_array
@@ -25,6 +27,15 @@ class Lowering(Memory, lowering.Lower):
     @property
     def frame(self) -> Frame:
         return Frame(self, self.function.args[1])
+
+    def setup_function(self, descriptor: Any) -> None:
+        super().setup_function(descriptor)
+        place = 2
+        for kind in descriptor.argtypes:
+            if isinstance(kind, TupleAt):  # so that its members may be loaded ahead of a loop
+                self.function.args[place].attributes.dereferenceable = kind.size
+                self.function.args[place].attributes.align = WORD
+            place += len(self.context.get_arg_packer([kind]).argument_types)
 
     def emit_environment_object(self) -> None:
         """Code with no Python objects reads no environment, but numba's exceptions check that there is one."""
@@ -67,6 +78,9 @@ class Lowering(Memory, lowering.Lower):
     def lower_expr(self, result_type: Any, expr: Any) -> Any:
         if expr.op == "getattr" and isinstance(self.typeof(expr.value.name), StructType):
             return self._get_attribute(result_type, expr)
+        if expr.op == "getattr" and isinstance(held := self.typeof(expr.value.name), TupleAt):
+            member = load_member(self, held, expr.attr, self.loadvar(expr.value.name))
+            return self.context.cast(self.builder, member, held.types[expr.attr], result_type)
         if expr.op in ("getitem", "static_getitem"):
             index = expr.index if expr.op == "getitem" else expr.index_var
             if (pointer := self._item_pointer(expr.value, index)) is not None:
@@ -92,6 +106,11 @@ class Lowering(Memory, lowering.Lower):
         return self.call_function(function, unit.return_type, unit.arg_types, args)
 
     def call_function(self, function: Any, return_type: Any, arg_types: Any, args: list[Any]) -> Any:
+        if not self.func_ir.func_id.code.co_exceptiontable:  # with no `try`, the callee's exception is ours
+            status, result = self.frame.call_at(function, return_type, arg_types, args)
+            with cgutils.if_unlikely(self.builder, is_failure(self.builder, status)):
+                self.builder.ret(status)
+            return result
         status, result = self.call_conv.call_function(self.builder, function, return_type, arg_types, args)
         with cgutils.if_unlikely(self.builder, status.is_error):
             self.call_conv.return_status_propagate(self.builder, status)
@@ -137,12 +156,17 @@ class Lowering(Memory, lowering.Lower):
             return None
         builder, given = self.builder, self.loadvar(index.name)
         values = cgutils.unpack_tuple(builder, given) if isinstance(index_type, types.BaseTuple) else [given]
-        whole = self.context.make_array(array_type)(self.context, builder, self.loadvar(array.name))
+        whole, position = self.loadvar(array.name), self.context.data_model_manager[array_type].get_field_position
+        shape = [builder.extract_value(whole, [position("shape"), axis]) for axis in range(array_type.ndim)]
         places = [
             self.place_in(self.context.cast(builder, value, part, types.int64), length)
-            for value, part, length in zip(values, parts, cgutils.unpack_tuple(builder, whole.shape), strict=True)
+            for value, part, length in zip(values, parts, shape, strict=True)
         ]
-        return cgutils.get_item_pointer(self.context, builder, array_type, whole, places)
+        data, layout = builder.extract_value(whole, position("data")), array_type.layout
+        if layout in "CF" and len(places) == 1:
+            return builder.gep(data, places)
+        strides = () if layout in "CF" else cgutils.unpack_tuple(builder, builder.extract_value(whole, position("strides")))
+        return cgutils.get_item_pointer2(self.context, builder, data, shape, strides, layout, places)
 
     def _is_number(self, variable: Any) -> bool:
         return isinstance(self.typeof(variable.name), types.Integer | types.Float | types.Boolean)

@@ -14,7 +14,9 @@ from playchain.native.backend.attempts import Attempt
 from playchain.native.backend.callees import Helper
 from playchain.native.backend.checks import CheckedLowering
 from playchain.native.backend.lowering import Lowering
+from playchain.native.backend.passes import SHORTER, is_plain
 from playchain.native.backend.primitives import Primitive
+from playchain.native.backend.resolving import remembering
 from playchain.native.backend.types import Constant, LayoutType, Refusal, StructType
 from playchain.native.backend.units import Job, Unit, contexts
 from playchain.native.fingerprint import is_own_module, plain_function
@@ -32,12 +34,14 @@ def compile_unit(unit: Unit, job: Job) -> None:
     flags.error_model = "python" if flags.boundscheck else "numpy"
     typing_context, target_context = contexts()
     target_context = target_context.subtarget(enable_nrt=job.allocates)
-    _Compiler(typing_context, target_context, unit, unit.arg_types, None, flags, {}).compile_extra(unit.function)
+    pipeline = _Compiler(remembering(typing_context), target_context, unit, unit.arg_types, None, flags, {})
+    pipeline.compile_extra(unit.function)
 
 
 class _Compiler(compiler.CompilerBase):
     def define_pipelines(self) -> list[Any]:
-        manager = PassManager("playchain")
+        is_short = not self.state.flags.nrt and is_plain(self.state.func_id.code)
+        manager = (_ShortPasses if is_short else PassManager)("playchain")
         manager.passes += compiler.DefaultPassBuilder.define_untyped_pipeline(self.state).passes
         manager.add_pass_after(_ResolveGlobals, InlineClosureLikes)
         manager.add_pass(_InferTypes)
@@ -46,6 +50,12 @@ class _Compiler(compiler.CompilerBase):
             manager.add_pass(last)
         manager.finalize()
         return [manager]
+
+
+class _ShortPasses(PassManager):
+    def _runPass(self, index: int, step: Any, state: Any) -> None:  # noqa: N802
+        step.analysis = self._analysis
+        SHORTER.get(type(step), step.run_pass)(state)
 
 
 @register_pass(mutates_CFG=False, analysis_only=False)

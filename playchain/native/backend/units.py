@@ -66,8 +66,21 @@ _jobs: list[Job] = []
 
 @cache
 def contexts() -> tuple[Any, Any]:
+    _import_array_functions()
     cpu_target.target_context.refresh()
     return cpu_target.typing_context, cpu_target.target_context
+
+
+def _import_array_functions() -> None:
+    """numba would load SciPy, which is half of its start, only to see that it is installed. We depend on it."""
+    from numba.np import linalg
+
+    ensure_blas, linalg.ensure_blas = linalg.ensure_blas, lambda: None
+    try:
+        from numba.np import arraymath
+    finally:
+        linalg.ensure_blas = ensure_blas
+    arraymath.ensure_blas = ensure_blas
 
 
 @contextmanager

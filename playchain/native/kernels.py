@@ -114,11 +114,14 @@ def _collector_paused() -> Iterator[None]:
 @overload
 def kernel(function: Callable[..., Any], /) -> Kernel: ...
 @overload
-def kernel(*, checked: bool = True, label: str = "") -> Callable[[Callable[..., Any]], Kernel]: ...
-def kernel(function: Callable[..., Any] | None = None, /, *, checked: bool = True, label: str = "") -> Any:
-    if function is None:
-        return lambda decorated: Kernel(decorated, checked=checked, label=label)
-    return Kernel(function, checked=checked, label=label)
+def kernel(
+    *, checked: bool = True, from_the_end: bool = True, label: str = ""
+) -> Callable[[Callable[..., Any]], Kernel]: ...
+def kernel(
+    function: Callable[..., Any] | None = None, /, *, checked: bool = True, from_the_end: bool = True, label: str = ""
+) -> Any:
+    make = partial(Kernel, checked=checked, from_the_end=from_the_end, label=label)
+    return make if function is None else make(function)
 
 
 @contextmanager

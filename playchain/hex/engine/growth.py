@@ -18,7 +18,6 @@ from playchain.hex.engine.tree import (
     child_with,
     copy_node,
 )
-from playchain.native import kernel
 
 
 def expand(tree: Tree, adviser: Adviser, node: int, grid: Grid, player: int, line: Points) -> None:
@@ -45,7 +44,6 @@ def analyse(tree: Tree, adviser: Adviser, node: int, grid: Grid, player: int, li
     return chance
 
 
-@kernel(checked=False, label="hex_mcts")
 def open_root(tree: Tree, adviser: Adviser, grid: Grid, player: int, line: Points, only: Points) -> int:
     """Give the root its children, which are the moves in `only` if it has any. Returns a move known to win, or 0."""
     for side in range(2):

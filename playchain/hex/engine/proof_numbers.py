@@ -60,7 +60,7 @@ def new_prover(analyst: Analyst, table_bytes: int) -> Prover:
     )
 
 
-@kernel(checked=False, label="the Hex solver")
+@kernel(checked=False, from_the_end=False, label="the Hex solver")
 def prove(prover: Prover, grid: Grid, player: int, salt: int, positions: int) -> int:
     """Work on the grid for so many new positions, and return how many it took. `entries[0]` has the result."""
     prover.left[0] = positions

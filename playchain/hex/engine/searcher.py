@@ -7,10 +7,9 @@ import numpy as np
 from playchain.hex.engine.advice import Adviser, new_adviser
 from playchain.hex.engine.analysis import new_analyst, start_from
 from playchain.hex.engine.grid import NO_POINT, new_grid, to_cell, to_point
-from playchain.hex.engine.growth import open_root
 from playchain.hex.engine.network import Network
 from playchain.hex.engine.patterns import Patterns
-from playchain.hex.engine.simulation import HEADROOM, Tuning, new_walk, simulate
+from playchain.hex.engine.simulation import HEADROOM, OPENING, Tuning, new_walk, open_or_simulate
 from playchain.hex.engine.tree import (
     LOSES,
     NODE_BYTES,
@@ -25,6 +24,7 @@ from playchain.hex.game import Position
 
 # Moving this many nodes to the start of the tree takes a few milliseconds.
 MOST_NODES_KEPT = 200_000
+_NO_POINTS = np.zeros(0, np.int16)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -72,8 +72,7 @@ class Searcher:
         self._keep_subtree = keep_subtree.bind(self.tree, self._spare)
         self._use(self._adviser)
         keep_subtree.compile(self.tree, self._spare, ROOT)
-        open_root.compile(self.tree, self._adviser, self._grid, 0, self._walk.line, self._walk.line)
-        simulate.compile(self.tree, self._adviser, self._walk, tuning, self._grid, 0, 0)
+        open_or_simulate.compile(self.tree, self._adviser, self._walk, tuning, self._grid, 0, _NO_POINTS, 0)
 
     @property
     def memory(self) -> int:
@@ -84,8 +83,7 @@ class Searcher:
         self._use(self._adviser)
 
     def _use(self, adviser: Adviser) -> None:
-        self._active, self._open_root = adviser, open_root.bind(self.tree, adviser)
-        self._simulate = simulate.bind(self.tree, adviser, self._walk, self.tuning)
+        self._active, self._work = adviser, open_or_simulate.bind(self.tree, adviser, self._walk, self.tuning)
 
     def start(self, position: Position, only: list[int], proofs: bool | None = None) -> int | None:
         """Move the root to the position, keeping what is known below it. Returns a winning move if it sees one.
@@ -105,17 +103,16 @@ class Searcher:
         if adviser is not self._active:
             self._use(adviser)
         start_from(adviser.analyst, self._grid)
-        line = self._walk.line
-        line[:2] = [NO_POINT, NO_POINT, *(to_point(self.size, cell) for cell in position.recent)][-2:]
+        self._walk.line[:2] = [NO_POINT, NO_POINT, *(to_point(self.size, cell) for cell in position.recent)][-2:]
         points = np.array([to_point(self.size, cell) for cell in only], np.int16)
-        winning = self._open_root(self._grid, self._player, line[:2], points)
+        winning = self._work(self._grid, self._player, points, OPENING)
         return to_cell(self.size, winning) if winning else None
 
     def run(self, simulations: int) -> int:
         tree = self.tree
         if tree.used[0] + HEADROOM > len(tree.move):
             self._keep_subtree(ROOT)
-        done = int(self._simulate(self._grid, self._player, simulations))
+        done = int(self._work(self._grid, self._player, _NO_POINTS, simulations))
         self._most_nodes = max(self._most_nodes, int(tree.used[0]))
         return done
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from playchain.hex.engine.advice import Adviser
 from playchain.hex.engine.grid import POINTS, Floats, Grid, Ints, Points, copy_grid, place
-from playchain.hex.engine.growth import analyse, expand
+from playchain.hex.engine.growth import analyse, expand, open_root
 from playchain.hex.engine.inferior import fill_in
 from playchain.hex.engine.playouts import play_by_patterns, play_saving_bridges
 from playchain.hex.engine.tree import ANALYSED, EXPANDED, LEAF, LOSES, ROOT, UNPROVED, WINS, Counts, Tree
@@ -15,6 +15,7 @@ from playchain.native import kernel, mix, window
 
 # A slice counts an analysis as this many simulations, and a descent may need this many new nodes.
 ANALYSIS_COST, HEADROOM = 50, 4 * POINTS
+OPENING = -1
 
 
 class Tuning(NamedTuple):
@@ -60,7 +61,16 @@ def new_walk(seed: int) -> Walk:
     return Walk(grid, path, line, values, empty, index_of, np.array([mix(seed)], np.int64))
 
 
-@kernel(checked=False, label="hex_mcts")
+@kernel(checked=False, from_the_end=False, label="hex_mcts")
+def open_or_simulate(
+    tree: Tree, adviser: Adviser, walk: Walk, tuning: Tuning, root: Grid, player: int, only: Points, most: int
+) -> int:
+    """`open_root` if `most` is OPENING, or else `simulate`. As one kernel, the knowledge in both is compiled once."""
+    if most == OPENING:
+        return open_root(tree, adviser, root, player, window(walk.line, 0, 2), only)
+    return simulate(tree, adviser, walk, tuning, root, player, most)
+
+
 def simulate(tree: Tree, adviser: Adviser, walk: Walk, tuning: Tuning, root: Grid, player: int, most: int) -> int:
     """Run up to `most` simulations, fewer if they are slow, the tree fills or the root is proved. Returns how many."""
     adviser.analyses[0] = 0

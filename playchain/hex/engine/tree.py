@@ -71,7 +71,7 @@ def child_with(tree: Tree, node: int, move: int) -> int:
     return ROOT
 
 
-@kernel(checked=False, label="hex_mcts")
+@kernel(checked=False, from_the_end=False, label="hex_mcts")
 def keep_subtree(tree: Tree, spare: Tree, top: int) -> None:
     """Make `top` the root and free all else. Only as much as fits `spare` stays, so this takes milliseconds."""
     least_visits = tree.visits[top] * 64 // len(spare.move)

@@ -141,6 +141,8 @@ class Lowering(Memory, BriefLower):
         return self.context.cast(self.builder, value, given, wanted)
 
     def place_in(self, index: Any, length: Any) -> Any:
+        if isinstance(index, llvm_ir.Constant) and isinstance(index.constant, int):
+            return self.builder.add(index, length) if index.constant < 0 else index
         if not current_job().from_the_end:
             return index
         from_the_end = self.builder.add(index, length)
@@ -165,7 +167,9 @@ class Lowering(Memory, BriefLower):
         data, layout = builder.extract_value(whole, position("data")), array_type.layout
         if layout in "CF" and len(places) == 1:
             return builder.gep(data, places)
-        strides = () if layout in "CF" else cgutils.unpack_tuple(builder, builder.extract_value(whole, position("strides")))
+        strides = (
+            () if layout in "CF" else cgutils.unpack_tuple(builder, builder.extract_value(whole, position("strides")))
+        )
         return cgutils.get_item_pointer2(self.context, builder, data, shape, strides, layout, places)
 
     def _is_number(self, variable: Any) -> bool:

@@ -53,7 +53,7 @@ class _Compiler(compiler.CompilerBase):
 
 
 class _ShortPasses(PassManager):
-    def _runPass(self, index: int, step: Any, state: Any) -> None:  # noqa: N802
+    def _runPass(self, index: int, step: Any, state: Any) -> None:
         step.analysis = self._analysis
         SHORTER.get(type(step), step.run_pass)(state)
 

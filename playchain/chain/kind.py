@@ -167,6 +167,13 @@ class Kind:
             known = self._compiled[risks] = self._compile(label, risks)
         return known
 
+    def kernel(self, label: str = "", guards: Mapping[Behavior, Any] | None = None) -> Kernel:
+        guards = self._usual_guards() if guards is None else guards
+        return Kernel(self._step_with(guards) if guards else self.step, label=label)
+
+    def _usual_guards(self) -> dict[Behavior, Any]:
+        return {item: attempt for item in self.behaviors if not item.is_bundled}
+
     def _step_with(self, guards: Mapping[Behavior, Any]) -> Step:
         usual = usual_order(self.behaviors, self.chain, self.codes)
         return step_of(
@@ -174,13 +181,12 @@ class Kind:
         )
 
     def _compile(self, label: str, risks: bool) -> Compiled:
-        guards: dict[Behavior, Any] = {item: attempt for item in self.behaviors if not item.is_bundled}
+        guards = self._usual_guards()
         constants = Constants(*(item.function for item in guards)) if guards else None
         doubts: dict[Behavior, CannotCompile] = {}
         while True:
             try:
-                step = self._step_with(guards) if guards else self.step
-                return Compiled(Kernel(step, label=label).compile_for(STEP_ARGUMENTS).address, doubts, constants)
+                return Compiled(self.kernel(label, guards).compile_for(STEP_ARGUMENTS).address, doubts, constants)
             except CannotCompile as refusal:
                 culprit = next((item for item in self.behaviors if item.function in refusal.callers), None)
                 if not risks or self.is_worldly or culprit not in guards or culprit in doubts:

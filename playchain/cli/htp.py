@@ -8,13 +8,14 @@ from typing import Annotated
 import typer
 
 from playchain.cli.options import ORIGIN, Set, WorkspaceFolder, overrides
-from playchain.cli.terminal import compiling_shown
+from playchain.cli.terminal import compiling_shown, try_compiler_ahead
 
 Agent = Annotated[str, typer.Option(metavar="NAME", help="Who plays.")]
 
 
 def htp(agent: Agent = "hex_mcts", assignments: Set = None, workspace: WorkspaceFolder = None) -> None:
     """Play Hex through the Hex Text Protocol. Black is first, and the opening is free unless it is set."""
+    try_compiler_ahead()
     from playchain.hex.htp.server import HtpServer
     from playchain.hex.player import AgentPlayer
 
@@ -29,4 +30,5 @@ def htp(agent: Agent = "hex_mcts", assignments: Set = None, workspace: Workspace
         compiling_shown(),
         closing(AgentPlayer(agent, settings, workspace=workspace, origin=ORIGIN)) as player,
     ):
+        player.compile_ahead()
         HtpServer(player, player.plan.settings["size"], player.plan.settings["opening_rule"]).serve(commands, replies)

@@ -8,7 +8,7 @@ import typer
 from playchain.cli import options
 from playchain.cli.play_hex import play_hex
 from playchain.cli.prompts import PEOPLE
-from playchain.cli.terminal import progress_shown, stoppable
+from playchain.cli.terminal import progress_shown, stoppable, try_compiler_ahead
 from playchain.errors import InputError
 
 app = typer.Typer(no_args_is_help=True, rich_markup_mode=None, help="Play against any agent, or a second person.")
@@ -92,6 +92,7 @@ def play_at_terminal(
     workspace: Path | None,
 ) -> None:
     with stoppable():
+        try_compiler_ahead(engine)
         from contextlib import closing
 
         from playchain.api import with_rounds

@@ -10,7 +10,7 @@ import typer
 from playchain.cli.hex_records import GameNumber, ListGames, list_games, open_game
 from playchain.cli.options import ORIGIN, Seed, Set, WorkspaceFolder, overrides
 from playchain.cli.prompts import PEOPLE, read_command
-from playchain.cli.terminal import compiling_shown
+from playchain.cli.terminal import compiling_shown, try_compiler_ahead
 from playchain.errors import InputError
 
 if TYPE_CHECKING:
@@ -48,6 +48,7 @@ def play_hex(
     listing: ListGames = False,
 ) -> None:
     """Play Hex against the computer or another person, or watch two computers."""
+    try_compiler_ahead()
     import secrets
 
     from playchain.hex.game import HexGame
@@ -78,7 +79,9 @@ def play_hex(
         if save:
             _save(game, save)  # A refusal is better now than after the first move.
         for player in filter(None, players):
-            player.prepare(game.size, game.opening_rule)
+            # While a person thinks of the first move, the engine is compiled on another core.
+            if not (players[game.to_move] is None and player.compile_ahead()):
+                player.prepare(game.size, game.opening_rule)
         _HexSitting(game, players, save).run()
 
 

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from playchain.cli import options
-from playchain.cli.terminal import progress_shown, stoppable
+from playchain.cli.terminal import progress_shown, stoppable, try_compiler_ahead
 from playchain.errors import InputError, WorldStopped
 from playchain.storage.numbering import RUNS as RUNS
 from playchain.storage.numbering import new_folder as new_folder
@@ -41,6 +41,7 @@ def run(
 ) -> None:
     """Run a simulation, and save its results and plots."""
     with stoppable():
+        try_compiler_ahead(engine)
         from playchain.api import holds_a_run, plan_for
         from playchain.workspace.plan import DEFAULT_SIMULATION
 
@@ -80,6 +81,7 @@ def tournament(
 ) -> None:
     """Play a round robin, and rank the agents."""
     with stoppable():
+        try_compiler_ahead(engine)
         from playchain.api import plan_for, with_rounds
 
         given = options.overrides(
@@ -115,6 +117,7 @@ def fingerprint(
 ) -> None:
     """Draw Ashlock's fingerprint of each agent."""
     with stoppable():
+        try_compiler_ahead(engine)
         from playchain.api import fingerprint_simulation, plan_for, with_rounds
 
         given = options.overrides(
@@ -138,10 +141,8 @@ def show(results: "Results", as_json: bool) -> None:
 
 
 def _run_and_show(plan: "Plan | None", out: Path | None, engine: str, as_json: bool, **how: bool) -> None:
-    from playchain.episodes.engines import try_compiler_ahead
     from playchain.storage.running import Interrupted, run_into_folder
 
-    try_compiler_ahead(engine)
     import_module("playchain.analysis.figures")
     folder = out or new_folder(plan.name if plan else "run")
     try:

@@ -31,11 +31,19 @@ def prepare_terminal() -> None:
     logger.handlers, logger.propagate = [_ToStderr()], False
 
 
+def try_compiler_ahead(engine: str = "auto") -> None:
+    """A command calls this before its imports, which then hide the time of the compiler's first test."""
+    if engine != "python":
+        from playchain.native import toolchain
+
+        toolchain.start_trial()
+
+
 def compiling_shown() -> AbstractContextManager[None]:
     from playchain.native import report_compiling
 
-    # One thing may take several kernels, and is named once.
-    return report_compiling(cache(lambda what: print(f"compiling {what}", file=sys.stderr)))
+    say_once = cache(lambda: print("compiling (the code is kept for later runs)", file=sys.stderr))
+    return report_compiling(lambda _: say_once())
 
 
 @contextmanager

@@ -48,7 +48,7 @@ class Arena:
 
     def __init__(self, game: Game, population: Population, *, compiled: bool, rules: NativeRules | None = None) -> None:
         self.game, self.population, self.compiled, self.rules = game, population, compiled, rules
-        self.family = FAMILIES[game.family] if game.seats == 2 else GROUP
+        self.family = _family_of(game.family, game.seats)
         # With room after them, because threads that write to one cache line would take turns.
         self._memory = ctypes.create_string_buffer(ARENA.size + game.seats * SEAT.size + _CACHE_LINES)
         self.record: Any = ARENA.at(ctypes.addressof(self._memory))
@@ -186,6 +186,9 @@ def rounds_held(game: Game) -> int:
     return min(MAX_MOVES_HELD // game.seats, MAX_ROUNDS)
 
 
-def compile_loop(family: str = StageGame.family) -> None:
-    """Into the cache, ahead of need."""
-    _PLAYERS[FAMILIES[family]].compile_for(PLAY_ARGUMENTS)
+def player_for(family: str, seats: int) -> Kernel:
+    return _PLAYERS[_family_of(family, seats)]
+
+
+def _family_of(name: str, seats: int) -> Any:
+    return FAMILIES[name] if seats == 2 else GROUP

@@ -4,9 +4,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from playchain.episodes.passes import seat_at
+from playchain.episodes.passes import ARENA, seat_at
 from playchain.games.draws import subkey
-from playchain.native import call, kernel, quicker_in_python
+from playchain.native import ArrayOf, call, kernel, quicker_in_python
+from playchain.native.calls import TupleOf
 from playchain.native.structs import WORD
 
 _MOST_PASSES = 4
@@ -34,6 +35,14 @@ class Played(NamedTuple):
     """In a group's game with two actions: how often each side played the first."""
     action_sums: np.ndarray = np.empty((0, 0))
     """Where actions are numbers: the sum of those that each side played."""
+
+
+_COLUMNS = (
+    *(("int64", 2), ("int64", 1), ("int64", 1), ("float64", 2), ("int64", 2), ("int8", 2), ("float64", 2)),
+    *(("int64", 3), ("float64", 3), ("int16", 3), ("int64", 2), ("float64", 2)),
+)
+BATCH_ARGUMENTS = (ARENA, TupleOf(Played, tuple(ArrayOf(*column) for column in _COLUMNS)), ArrayOf("int64"), int, int)
+"""Those of `play_batch`, so that it can be compiled before there is a batch."""
 
 
 def step_key(run_key: int, repetition: int, step: int) -> int:

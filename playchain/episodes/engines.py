@@ -1,7 +1,6 @@
 """Which engine runs what."""
 
 import logging
-import threading
 from collections.abc import Sequence
 from typing import Any
 
@@ -18,15 +17,8 @@ from playchain.native.fingerprint import Survey
 
 ENGINES = ("auto", "compiled", "python")
 _NOT_YET = 0
-_WHILE_ON_TRIAL = "playchain.episodes.arena:compile_loop"
 
 logger = logging.getLogger("playchain")
-
-
-def try_compiler_ahead(engine: str) -> None:
-    """Its first test takes a second on another core, in which the caller can load other things."""
-    if engine != "python":
-        threading.Thread(target=toolchain.failure, args=(_WHILE_ON_TRIAL,), daemon=True).start()
 
 
 class Engine:
@@ -37,7 +29,7 @@ class Engine:
             raise InputError(f'unknown engine "{name}".{suggest(name, ENGINES)}')
         self.name, self.compiled = name, name != "python"
         self.notes: list[str] = []
-        if self.compiled and (failure := toolchain.failure(_WHILE_ON_TRIAL)):
+        if self.compiled and (failure := toolchain.failure()):
             if name == "compiled":
                 raise PlaychainError(f"the compiler does not work on this machine: {failure}. Use the python engine.")
             self.compiled = False

@@ -13,6 +13,7 @@ from playchain.episodes import threads
 from playchain.episodes.arena import Arena
 from playchain.episodes.batches import Played, step_key
 from playchain.episodes.engines import Engine
+from playchain.episodes.foresight import foresee
 from playchain.episodes.habitat import Habitat
 from playchain.episodes.population import Population, check_memory
 from playchain.episodes.rows import episode_rows
@@ -67,6 +68,8 @@ class World:
 
     def make_blueprints(self) -> list[Blueprint]:
         """For each type, and then for the outsider."""
+        if self.engine.compiled:
+            foresee(self.entrants, self.game)
         entrants = [*self.entrants, Entrant(OUTSIDER, _NO_CHAIN, {}, {})]
         return [self.engine.blueprint(entrant, self.game) for entrant in entrants]
 

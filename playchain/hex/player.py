@@ -1,13 +1,15 @@
 """Any agent as a Hex player that can be asked about any position: for HTP, puzzles, the terminal and the dashboard."""
 
 import time
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from threading import Event
 from typing import Any
 
 from playchain.driver import Driver, report_notes
 from playchain.games.board import FIRST
 from playchain.hex.game import RESIGN, Position
+from playchain.native import kernels
+from playchain.native.ahead import Errand, second_process
 from playchain.search.budget import Progress, Report
 from playchain.search.thinker import Thinker
 from playchain.workspace.plan import ARGUMENT, make_plan
@@ -32,11 +34,19 @@ class AgentPlayer:
         self._episode: Any = None
         self._side = FIRST
 
+    def compile_ahead(self) -> bool:
+        """Start compiling `hex_mcts` on another core, if the agent uses it. Returns whether it does."""
+        if uses_mcts := self._uses_mcts():
+            kernels.compile_ahead(_errands)
+        return uses_mcts
+
     def prepare(self, size: int, opening_rule: str) -> None:
         """Start a new game. This is where engines are made and compiled."""
         game = {"size": size, "opening_rule": opening_rule}
         if self._driver is None or any(self.plan.settings[name] != value for name, value in game.items()):
             plan = self.plan.changed(game)
+            if self._uses_mcts():
+                second_process.foresee(_errands)
             driver = Driver(plan)
             self.close()
             self.plan, self._driver = plan, driver
@@ -68,6 +78,9 @@ class AgentPlayer:
             self._driver.close()
         self._driver = self._episode = None
 
+    def _uses_mcts(self) -> bool:
+        return "hex_mcts" in self.plan.entrants[0].kind.codes
+
     def _sit_down(self, side: int) -> None:
         assert self._driver
         self._episode, self._side = self._driver.start_episode(*((0, None) if side == FIRST else (None, 0))), side
@@ -77,3 +90,9 @@ class AgentPlayer:
         population = self._driver.world.population
         resources = population.blueprint(0).resources(population.me(0))
         return [resource for resource in resources.values() if isinstance(resource, Thinker)]
+
+
+def _errands() -> Iterable[Errand]:
+    from playchain.hex.engine.foresight import errands
+
+    return errands()

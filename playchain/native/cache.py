@@ -3,6 +3,7 @@
 import hashlib
 import json
 import os
+import threading
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -15,6 +16,8 @@ from playchain.base.files import MEGABYTE, write_atomically
 FORMAT = 2
 MAX_BYTES = 200 * MEGABYTE
 _DIGEST_SIZE = hashlib.sha256().digest_size
+writing = threading.Lock()
+"""A process that ends abruptly takes this first, and so leaves no part of a file behind."""
 
 
 @dataclass(frozen=True)
@@ -31,6 +34,11 @@ class ObjectCode:
 
 def cache_folder() -> Path:
     return Path(os.environ.get("PLAYCHAIN_CACHE") or user_cache_path("playchain", appauthor=False))
+
+
+def has(symbol: str) -> bool:
+    """Whether the entry is sound is seen only when it is read."""
+    return os.path.isfile(cache_folder() / f"{symbol}.bin")  # noqa: PTH113 - Path's raises on a closed folder
 
 
 def read(symbol: str) -> ObjectCode | None:
@@ -54,7 +62,7 @@ def write(code: ObjectCode) -> None:
         return
     header = json.dumps({"format": FORMAT, "returns": code.returns, "imports": code.imports, "size": len(code.data)})
     body = header.encode() + b"\n" + code.data + code.ir
-    with suppress(OSError):
+    with writing, suppress(OSError):
         cache_folder().mkdir(parents=True, exist_ok=True, mode=0o700)
         digest = hashlib.sha256(code.symbol.encode() + body).digest()
         write_atomically(cache_folder() / f"{code.symbol}.bin", digest + body)

@@ -10,6 +10,7 @@ from functools import partial, update_wrapper
 from typing import Any, overload
 
 from playchain.native import cache, loading, toolchain
+from playchain.native.ahead import Errand, Errands, second_process
 from playchain.native.arrays import as_plain
 from playchain.native.calls import CannotCompile, MachineFunction, Spec, flattened, spec_of
 from playchain.native.fingerprint import Survey
@@ -65,20 +66,28 @@ class Kernel:
         if specs not in self._by_specs:
             if failure := toolchain.failure():
                 raise CannotCompile(f"the compiler does not work on this machine: {failure}")
-            survey = Survey(self.py_func, specs, self.checked, self.from_the_end, toolchain.identity())
-            symbol = "playchain_" + survey.key
+            symbol, survey = self._survey(specs)
             if symbol not in _by_symbol:
                 self._obtain(symbol, specs, survey)
             self._by_specs[specs] = _by_symbol[symbol]
         return self._by_specs[specs]
 
+    def errand(self, specs: tuple[Spec, ...], function: str, *args: Any) -> Errand:
+        """`function` is a "module:function" that compiles this kernel in any process, given these plain `args`."""
+        return Errand(self._survey(specs)[0], function, args)
+
+    def _survey(self, specs: tuple[Spec, ...]) -> tuple[str, Survey]:
+        survey = Survey(self.py_func, specs, self.checked, self.from_the_end, toolchain.identity())
+        return "playchain_" + survey.key, survey
+
     def _obtain(self, symbol: str, specs: tuple[Spec, ...], survey: Survey) -> None:
         loading.offer_arrays(survey.arrays)
-        code = cache.read(symbol)
-        if not (code and loading.can_load(code)):
-            code = None
+        if (code := _cached(symbol)) is None:
             if listener := _listener.get():
                 listener(self.label)
+            second_process.hand_out(but=symbol)
+            second_process.wait_for(symbol)
+            code = _cached(symbol)
         with _lock:
             if symbol in _by_symbol:
                 return
@@ -92,6 +101,22 @@ class Kernel:
                 cache.write(code := replace(code, portable=code.portable and not survey.unknown))
             _by_symbol[symbol] = MachineFunction(loading.load(code), specs, code.returns)
             _code_at[_by_symbol[symbol].address] = code
+
+
+def _cached(symbol: str) -> cache.ObjectCode | None:
+    code = cache.read(symbol)
+    return code if code and loading.can_load(code) else None
+
+
+def compile_ahead(errands: Errands) -> None:
+    """Have the second process start on those that the cache lacks, before any is asked for. This returns at once."""
+
+    def hand_out() -> None:
+        if not toolchain.failure():
+            second_process.foresee(errands)
+            second_process.hand_out()
+
+    threading.Thread(target=hand_out, daemon=True).start()
 
 
 def code_at(address: int) -> cache.ObjectCode | None:

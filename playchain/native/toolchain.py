@@ -1,11 +1,9 @@
 """What turns source into machine code here, and whether it works. A broken one may crash, so a subprocess tries it."""
 
-import atexit
 import hashlib
 import math
 import os
 import platform
-import subprocess
 import sys
 import threading
 from contextlib import suppress
@@ -16,11 +14,8 @@ from pathlib import Path
 from typing import Any
 
 from playchain.native import cache as machine_code
+from playchain.native.ahead import second_process
 
-_PASSED = "passed"
-_TRIAL = (
-    "import sys; sys.path[:] = sys.argv[2:]; from playchain.native import toolchain; toolchain.try_here(sys.argv[1])"
-)
 _lock = threading.Lock()
 _verdicts: list[str | None] = []
 
@@ -34,25 +29,26 @@ def identity() -> tuple[Any, ...]:
     return *_software(), processor
 
 
-def failure(meanwhile: str = "") -> str | None:
-    """Why nothing can be compiled here, or None. A pass is remembered until the installation changes.
+def start_trial() -> None:
+    """Unless it has been passed. It takes most of a second on another core, while the caller loads other things."""
+    if not (_verdicts or machine_code.has(_trial_symbol())):
+        second_process.trial()
 
-    `meanwhile` is a "module:function" for the subprocess to call once it has passed, so that its start is not wasted.
-    """
+
+def failure() -> str | None:
+    """Why nothing can be compiled here, or None. A pass is remembered until the installation changes."""
     with _lock:
-        if not _verdicts:
-            installation = _software(), platform.node(), [_place_of(name) for name in ("numba", "llvmlite")]
-            symbol = "playchain_trial_" + hashlib.sha256(repr(installation).encode()).hexdigest()[:32]
-            passed_before = machine_code.read(symbol) is not None
-            _verdicts.append(None if passed_before else _try_elsewhere(meanwhile))
-            if not passed_before and _verdicts[0] is None:
-                machine_code.write(machine_code.ObjectCode(symbol, "None", [], b""))
+        if not _verdicts and machine_code.read(_trial_symbol()):
+            _verdicts.append(None)
+        while not _verdicts:
+            with suppress(InterruptedError):
+                _verdicts.append(second_process.trial().result())
+            if _verdicts == [None]:
+                machine_code.write(machine_code.ObjectCode(_trial_symbol(), "None", [], b""))
         return _verdicts[0]
 
 
-def try_here(meanwhile: str) -> None:
-    from pkgutil import resolve_name
-
+def try_here() -> None:
     from playchain.native import loading
     from playchain.native.backend.linker import build
     from playchain.native.calls import MachineFunction
@@ -61,38 +57,16 @@ def try_here(meanwhile: str) -> None:
     if (result := MachineFunction(address, (float,), "float")(2.5)) != _sample(2.5):
         sys.exit(f"a test function gave {result!r} where Python gives {_sample(2.5)!r}")
     _verdicts.append(None)
-    print(_PASSED, flush=True)
-    if meanwhile:
-        resolve_name(meanwhile)()
-    os._exit(0)
 
 
 def _sample(number: float) -> float:
     return math.exp(math.log(number) / 3)
 
 
-def _try_elsewhere(meanwhile: str) -> str | None:
-    command = [sys.executable, "-c", _TRIAL, meanwhile, *sys.path]
-    try:
-        trial = subprocess.Popen(
-            command,
-            stdin=subprocess.DEVNULL,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.STDOUT,
-            text=True,
-            errors="replace",
-        )
-    except OSError as error:
-        return f"its test could not be started ({error})"
-    said = [""]
-    with trial.stdout as output:  # type: ignore[union-attr]
-        for line in output:
-            if line.strip() == _PASSED:
-                atexit.register(trial.wait)
-                return None
-            said += line.strip().splitlines()
-    status = trial.wait()
-    return f"its test ended with status {status}" + (f" ({said[-1].rstrip('.')})" if said[-1] else "")
+@cache
+def _trial_symbol() -> str:
+    installation = _software(), platform.node(), [_place_of(name) for name in ("numba", "llvmlite")]
+    return "playchain_trial_" + hashlib.sha256(repr(installation).encode()).hexdigest()[:32]
 
 
 @cache

@@ -1,11 +1,11 @@
 """Where batches run: in this process, or in worker processes on this machine."""
 
-import os
 import queue
 from collections.abc import Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Protocol
 
+from playchain.base.cores import usable_cores
 from playchain.errors import InputError
 from playchain.sweeps.job import Answer as Answer
 from playchain.sweeps.job import Task, order_of
@@ -89,8 +89,7 @@ class LocalProcesses(Pool):
 def worker_count(workers: int | None, runs: int) -> int:
     """By default one for each core that this process may use."""
     if workers is None:
-        cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-        workers = min(cores, MAX_WORKERS)
+        workers = min(usable_cores(), MAX_WORKERS)
     if not isinstance(workers, int) or not 0 <= workers <= MAX_WORKERS:
         raise InputError(f"workers must be a whole number from 0 to {MAX_WORKERS}, not {workers}.")
     return min(workers, runs)

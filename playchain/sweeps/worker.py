@@ -141,7 +141,9 @@ def _serve() -> None:
     logger.handlers, logger.propagate = [notes], False
 
     import playchain.sweeps.job  # noqa: F401 - imported while the parent is still checking the work
+    from playchain.native.ahead import second_process
 
+    second_process.do_without()  # the other cores have workers of their own
     try:
         pickled, root, stand_ins = pickle.loads(inbox.get())
         job = pickle.loads(pickled)

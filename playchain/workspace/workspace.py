@@ -12,7 +12,6 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any
 
-import playchain
 from playchain.base.files import absolute_path, short_path
 from playchain.chain.declarations import Behavior, loose_behaviors
 from playchain.chain.kind import Kind
@@ -23,14 +22,12 @@ from playchain.games.stage import GROUP
 from playchain.schedules import BUNDLED_SCHEDULES, Schedule
 from playchain.settings import LARGEST_WHOLE, Global, as_globals, plain, shown
 from playchain.workspace import strays
+from playchain.workspace.bundled import BUNDLED_ROOT as BUNDLED_ROOT
 from playchain.workspace.folder import ENDINGS, TABLE_ENDINGS, YAML_ENDINGS, Folder, bundled_folder
 from playchain.workspace.matrix_games import completed, read_matrix_game
 from playchain.workspace.metrics import Metric, metrics_in
 from playchain.workspace.yaml_files import FORMAT, LocatedDict
 
-_PACKAGE = Path(playchain.__file__).resolve().parent
-# The wheel carries the bundled workspace inside the package. In a checkout it is the top folder.
-BUNDLED_ROOT = _PACKAGE / "bundled" if (_PACKAGE / "bundled").is_dir() else _PACKAGE.parent
 BOARD_GAMES = ("tictactoe", "hex")
 CUSTOM_GAME = "custom"
 

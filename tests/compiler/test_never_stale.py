@@ -33,7 +33,7 @@ def test_scattered_and_large_arrays_load_from_the_cache(mine, elsewhere, monkeyp
     warm = elsewhere(*MATCH, "--engine", engine)
     assert (warm.returncode, "ccdc" in warm.stdout) == (0, True)
     assert [code.portable for code in written] == [True] * len(written)
-    assert extra or "compiling mine" not in warm.stderr  # a refusal is worked out anew
+    assert extra or "compiling" not in warm.stderr  # a refusal is worked out anew
 
 
 def test_code_with_an_address_in_it_is_not_cached(folder, monkeypatch):

@@ -18,9 +18,11 @@ import uvicorn
 from starlette.types import ASGIApp
 
 from playchain.base.files import describe
+from playchain.dashboard import rehearsal
 from playchain.dashboard.page import MAX_UPLOAD_BYTES
 from playchain.dashboard.web.guard import Guard
 from playchain.errors import InputError
+from playchain.native import kernels, toolchain
 
 MAX_TABS = 200
 _SOLARA_SETTINGS = {
@@ -57,6 +59,7 @@ def serve(root: Path, host: str, port: int, *, read_only: bool, open_browser: bo
         is_private = ipaddress.ip_address(address).is_loopback
         if not is_private:
             print(exposure_warning(host, read_only=read_only), file=sys.stderr, flush=True)
+        toolchain.start_trial()
         machine = socket.gethostname()
         names = {"localhost", host} | (set() if is_private else {machine, f"{machine}.local"})
         config = uvicorn.Config(
@@ -71,6 +74,7 @@ def serve(root: Path, host: str, port: int, *, read_only: bool, open_browser: bo
         print(f"The dashboard is at {url} (Ctrl-C stops it).", flush=True)
         if open_browser:
             threading.Thread(target=webbrowser.open, args=(url,), daemon=True).start()
+        kernels.compile_ahead(rehearsal.errands)
         # Mesa is slow to import. The browser starts meanwhile, and no click has to wait for it.
         import_module("playchain.model")
         sys.setswitchinterval(_SWITCH_SECONDS)

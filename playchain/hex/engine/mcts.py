@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from playchain.hex.engine.engine import Engine
+from playchain.hex.engine.foresight import errands
 from playchain.hex.engine.grid import WIDTH
 from playchain.hex.engine.network import Network, shipped_network
 from playchain.hex.engine.patterns import Patterns, shipped_patterns
@@ -14,6 +15,7 @@ from playchain.hex.engine.simulation import Tuning
 from playchain.hex.engine.solver import Solver
 from playchain.hex.engine.tree import ROOT, WINS
 from playchain.hex.game import Position
+from playchain.native.ahead import second_process
 from playchain.search.budget import Meter, Progress, Report, certain_win
 
 # Simulations in a slice of a few milliseconds, times the cells of the board.
@@ -49,6 +51,7 @@ class Mcts(Engine):
         network: Network | None = None,
     ) -> None:
         super().__init__(size)
+        second_process.foresee(errands)
         usual = WITH_NETWORK if knowledge.has_network else WITH_PRIORS if knowledge.priors else WITHOUT_PRIORS
         usual = usual._replace(fill_playouts=knowledge.inferior)
         tuning = (tuning or usual)._replace(pattern_playouts=knowledge.playouts)

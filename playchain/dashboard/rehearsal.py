@@ -1,0 +1,39 @@
+"""Compiling what the pages open with, on another core, before anyone has clicked."""
+
+from collections.abc import Iterator
+from contextlib import closing
+
+from playchain.driver import Driver
+from playchain.hex.engine import foresight
+from playchain.hex.player import AgentPlayer
+from playchain.hosting.host import Host
+from playchain.native import toolchain
+from playchain.native.ahead import Errand, chore
+from playchain.version import __version__
+from playchain.workspace.bundled import BUNDLED_ROOT
+from playchain.workspace.plan import DEFAULT_SIMULATION, make_plan
+
+
+def errands() -> Iterator[Errand]:
+    """The last is done first: it is for the first page."""
+    release = __version__, toolchain.identity()
+    yield from (chore(release, f"{__name__}:simulate", name) for name in ("schelling", "ipd_tournament"))
+    yield chore(release, f"{__name__}:sit_down_to_hex")
+    yield from foresight.errands()
+    yield chore(release, f"{__name__}:sit_down_to_tictactoe")
+    yield from (chore(release, f"{__name__}:simulate", name) for name in ("tictactoe_q", DEFAULT_SIMULATION))
+
+
+def simulate(name: str) -> None:
+    with closing(Driver(make_plan(name, workspace=BUNDLED_ROOT))) as driver:
+        driver.run(1)
+
+
+def sit_down_to_tictactoe() -> None:
+    with closing(Host("tictactoe", "minimax", workspace=BUNDLED_ROOT)) as host:
+        host.start(1).advance()
+
+
+def sit_down_to_hex() -> None:
+    with closing(AgentPlayer(workspace=BUNDLED_ROOT)) as player:
+        player.prepare(player.plan.settings["size"], player.plan.settings["opening_rule"])

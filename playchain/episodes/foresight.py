@@ -1,0 +1,41 @@
+"""The kernels that a simulation is about to need, as errands for the second process."""
+
+from collections.abc import Iterator, Sequence
+from functools import partial
+
+from playchain.chain.blueprint import Entrant
+from playchain.chain.kind import STEP_ARGUMENTS, Kind
+from playchain.episodes.arena import player_for
+from playchain.episodes.batches import BATCH_ARGUMENTS, play_batch
+from playchain.episodes.passes import PLAY_ARGUMENTS
+from playchain.games.game import Game
+from playchain.native.ahead import Errand, second_process
+from playchain.native.fingerprint import BUNDLED
+
+
+def foresee(entrants: Sequence[Entrant], game: Game) -> None:
+    second_process.foresee(partial(_errands, [entrant.kind for entrant in entrants], game.family, game.seats))
+
+
+def compile_loop(family: str, seats: int) -> None:
+    player_for(family, seats).compile_for(PLAY_ARGUMENTS)
+
+
+def compile_batch() -> None:
+    play_batch.compile_for(BATCH_ARGUMENTS)
+
+
+def _errands(kinds: Sequence[Kind], family: str, seats: int) -> Iterator[Errand]:
+    for kind in filter(_is_shipped, dict.fromkeys(kinds)):
+        behaviors = {name: kind.behaviors[code - 1] for name, code in kind.codes.items()}
+        named = {kind.use.get(name, name): (item.name, item.game) for name, item in behaviors.items()}
+        description = named, kind.chain, kind.use, kind.space
+        yield kind.kernel().errand(STEP_ARGUMENTS, "playchain.workspace.bundled:compile_step", *description)
+    yield player_for(family, seats).errand(PLAY_ARGUMENTS, f"{__name__}:compile_loop", family, seats)
+    yield play_batch.errand(BATCH_ARGUMENTS, f"{__name__}:compile_batch")
+
+
+def _is_shipped(kind: Kind) -> bool:
+    """Has it a step to compile, which the bundled files alone can make?"""
+    shipped = all(BUNDLED in item.function.__globals__ for item in kind.behaviors)
+    return shipped and bool(kind.behaviors) and not kind.resources

@@ -1,0 +1,198 @@
+"""A second process that compiles on another core. It begins with the toolchain's trial, and then runs errands.
+
+An errand names a function of playchain and plain data, so no user's code runs there. Its only result is an entry in
+the cache: if it fails, this process finds none and compiles as usual. The process ends when its input closes.
+"""
+
+import atexit
+import hashlib
+import io
+import json
+import os
+import queue
+import signal
+import subprocess
+import sys
+import threading
+from collections import deque
+from collections.abc import Callable, Iterable
+from concurrent.futures import Future
+from contextlib import suppress
+from pkgutil import resolve_name
+from typing import Any, NamedTuple
+
+from playchain.base.cores import usable_cores
+from playchain.native import cache
+
+IDLE_SECONDS = 5.0
+"""How long the process waits for another errand."""
+_SECONDS_TO_END = 0.2
+_DONE = "done"
+_CHORE = "playchain_chore_"
+_MAIN = (
+    "import gc, sys; gc.set_threshold(100_000); sys.path[:] = sys.argv[1:]; "
+    "from playchain.native import ahead, toolchain; ahead.serve(toolchain.try_here)"
+)
+
+
+class Errand(NamedTuple):
+    symbol: str
+    """What it leaves in the cache."""
+    function: str
+    """As "module:function"."""
+    args: tuple[Any, ...] = ()
+
+
+Errands = Callable[[], Iterable[Errand]]
+"""In the order in which they will be needed. The second process starts from the far end."""
+
+
+def chore(occasion: Any, function: str, *args: Any) -> Errand:
+    """An errand whose kernels are not known here. It is run once for each `occasion`."""
+    return Errand(_CHORE + hashlib.sha256(repr((occasion, function, args)).encode()).hexdigest()[:32], function, args)
+
+
+class SecondProcess:
+    def __init__(self) -> None:
+        self._changed = threading.Condition()
+        self._foreseen: deque[Errands] = deque(maxlen=8)
+        self._waiting: dict[str, Errand] = {}
+        self._in_hand: Errand | None = None
+        self._trial: Future[str | None] | None = None
+        """While there is a process."""
+        self._process: subprocess.Popen[bytes] | None = None
+        self._is_useful = True
+
+    def foresee(self, errands: Errands) -> None:
+        """This costs nothing while the cache has all that is asked of it."""
+        self._foreseen.append(errands)
+
+    def trial(self) -> "Future[str | None]":
+        """Start the process if need be. The result says why the toolchain does not work, or is None."""
+        with self._changed:
+            if self._trial is None:
+                self._trial = Future()
+                threading.Thread(target=self._attend, args=(self._trial,), name="playchain-ahead", daemon=True).start()
+            return self._trial
+
+    def hand_out(self, but: str = "") -> None:
+        """Set the process to work on all that is foreseen and not in the cache, `but` for one symbol."""
+        errands: list[Errand] = []
+        with suppress(IndexError):
+            while self._is_useful and _has_a_spare_core():
+                errands += reversed(list(self._foreseen.popleft()()))
+        with self._changed:
+            self._waiting |= {errand.symbol: errand for errand in errands if not cache.has(errand.symbol)}
+            self._waiting.pop(but, None)
+            if self._waiting:
+                self.trial()
+                self._changed.notify_all()
+
+    def wait_for(self, symbol: str) -> None:
+        """Returns at once, unless the process is compiling just that."""
+        with self._changed:
+            self._changed.wait_for(lambda: not self._in_hand or self._in_hand.symbol != symbol)
+
+    def do_without(self) -> None:
+        """From now on this process compiles all by itself."""
+        with self._changed:
+            self._is_useful, self._in_hand, self._waiting = False, None, {}
+            self._changed.notify_all()
+
+    def stop(self) -> None:
+        if process := self._process:
+            process.stdin.close()  # type: ignore[union-attr]
+            with suppress(subprocess.TimeoutExpired):
+                process.wait(_SECONDS_TO_END)
+            process.kill()
+            process.wait()
+
+    def forget(self) -> None:
+        """In a forked child, which has neither the thread nor the process."""
+        if self._process:
+            self._process.stdin.close()  # type: ignore[union-attr]
+        SecondProcess.__init__(self)
+
+    def _attend(self, trial: "Future[str | None]") -> None:
+        try:
+            pipes: Any = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
+            process = subprocess.Popen([sys.executable, "-c", _MAIN, *map(str, sys.path)], bufsize=0, **pipes)
+        except (OSError, TypeError) as error:  # an embedded Python has no executable
+            self.do_without()
+            trial.set_result(f"its test could not be started ({error})")
+            return
+        with process:
+            # Its input stays unbuffered, so that a forked child can close it without a lock.
+            self._process, process.stdout = process, io.BufferedReader(process.stdout)  # type: ignore[type-var]
+            failure = _failure_of(process)
+            if failure and ("KeyboardInterrupt" in failure or process.returncode == -signal.SIGINT):
+                self._trial = None  # Ctrl-C says nothing of the toolchain
+                trial.set_exception(InterruptedError())
+                return
+            trial.set_result(failure)
+            while not failure and (errand := self._next_errand()):
+                failure = _carry_out(process, errand)
+            if failure:
+                self.do_without()
+
+    def _next_errand(self) -> Errand | None:
+        with self._changed:
+            self._in_hand = None
+            self._changed.notify_all()
+            if self._changed.wait_for(lambda: self._waiting, IDLE_SECONDS):
+                self._in_hand = self._waiting.pop(next(iter(self._waiting)))
+            else:
+                self._trial = self._process = None
+            return self._in_hand
+
+
+second_process = SecondProcess()
+atexit.register(second_process.stop)
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=second_process.forget)
+
+
+def _has_a_spare_core() -> bool:
+    """A worker among others has none."""
+    workers = sys.modules.get("multiprocessing")
+    return usable_cores() > 1 and not (workers and workers.parent_process())
+
+
+def _carry_out(process: Any, errand: Errand) -> str | None:
+    with suppress(OSError, ValueError):  # it has ended, or is being stopped
+        process.stdin.write(json.dumps([str(cache.cache_folder().absolute()), *errand]).encode() + b"\n")
+    return _failure_of(process)
+
+
+def _failure_of(process: Any) -> str | None:
+    """Waits for the work in hand."""
+    said = ""
+    for line in process.stdout:
+        if (text := line.decode(errors="replace").strip()) == _DONE:
+            return None
+        said = text or said
+    return f"its test ended with status {process.wait()}" + (f" ({said.rstrip('.')})" if said else "")
+
+
+def serve(trial: Callable[[], None]) -> None:
+    """All that the second process does."""
+    second_process.do_without()
+    lines: queue.SimpleQueue[bytes] = queue.SimpleQueue()
+
+    def listen() -> None:
+        with open(0, "rb", closefd=False) as errands:  # Python aborts if it exits while `sys.stdin` is being read
+            for line in errands:
+                lines.put(line)
+        with cache.writing:
+            os._exit(0)
+
+    threading.Thread(target=listen, daemon=True).start()
+    trial()
+    while True:
+        print(f"\n{_DONE}", flush=True)
+        os.environ["PLAYCHAIN_CACHE"], symbol, function, args = json.loads(lines.get())
+        resolve_name(function)(*args)
+        if symbol.startswith(_CHORE):
+            cache.write(cache.ObjectCode(symbol, "None", [], b""))
+        if not cache.has(symbol):  # the cache cannot be written, or the first process has changed what the code reads
+            return

@@ -2,17 +2,20 @@
 
 import io
 import warnings
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from itertools import cycle
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
-from matplotlib import rc_context
+from matplotlib import rc_context, rcParams
 from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.colors import to_rgba
 from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, MaxNLocator
 
+from playchain.analysis import png
 from playchain.analysis.curves import Curves
 from playchain.analysis.palette import COLOURS as COLOURS
 from playchain.analysis.palette import colour as colour
@@ -20,20 +23,49 @@ from playchain.base.files import replacing
 
 INK = "#333333"
 DOTS_PER_INCH = 150
+_SAVED_AS_DRAWN: dict[Any, Any] = {
+    "savefig.bbox": None,
+    "savefig.transparent": False,
+    "savefig.facecolor": "auto",
+    "savefig.edgecolor": "auto",
+}
 
 
 class Plot(Figure):
     def savefig(self, *arguments: Any, **options: Any) -> None:
         if options.get("format") == "png":
-            options.setdefault("pil_kwargs", {"compress_level": 3})  # packing it harder takes twice as long
+            options.setdefault("pil_kwargs", dict(png.PACKING))
         # Journals refuse the Type 3 fonts that matplotlib puts into a PDF by default.
-        with warnings.catch_warnings(), rc_context({"pdf.fonttype": 42, "ps.fonttype": 42}):
-            warnings.filterwarnings("ignore", "Glyph .* missing from font")
+        with _without_font_warnings(), rc_context({"pdf.fonttype": 42, "ps.fonttype": 42}):
             super().savefig(*arguments, **options)
+
+    def is_saved_as_drawn(self) -> bool:
+        """Is it opaque, and does the user's style ask for nothing more when it is saved?"""
+        is_opaque = isinstance(self.canvas, FigureCanvasAgg) and self.frameon and to_rgba(self.get_facecolor())[3] == 1
+        return is_opaque and all(rcParams[name] == value for name, value in _SAVED_AS_DRAWN.items())
+
+    def pixels(self, dots_per_inch: int) -> png.Pixels:
+        """It is drawn once. `savefig` would go through it a second time for the layout."""
+        canvas, earlier = cast(FigureCanvasAgg, self.canvas), self.dpi
+        try:
+            self.dpi = dots_per_inch
+            with _without_font_warnings():
+                canvas.draw()
+            rgba = np.asarray(canvas.buffer_rgba())
+            return png.Pixels((rgba.shape[1], rgba.shape[0]), rgba.tobytes(), dots_per_inch)
+        finally:
+            self.dpi = earlier
 
     def _repr_png_(self) -> bytes:
         """Lets a notebook show it."""
         return as_png(self, 100)
+
+
+@contextmanager
+def _without_font_warnings() -> Iterator[None]:
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing from font")
+        yield
 
 
 def literal(text: str) -> str:
@@ -129,11 +161,21 @@ def save_figure(figure: Figure, path: Path, formats: Sequence[str] = ("png",)) -
     written = [path.with_name(f"{path.name}.{ending}") for ending in formats]
     for target, ending in zip(written, formats, strict=True):
         with replacing(target) as scratch:
-            figure.savefig(scratch, format=ending, dpi=DOTS_PER_INCH)
+            if ending == "png":
+                scratch.write_bytes(as_png(figure, DOTS_PER_INCH))
+            else:
+                figure.savefig(scratch, format=ending, dpi=DOTS_PER_INCH)
     return written
 
 
-def as_png(figure: Figure, dots_per_inch: int) -> bytes:
+def picture_of(figure: Figure, dots_per_inch: int) -> png.Pixels | bytes:
+    """For `png.packed`."""
+    if isinstance(figure, Plot) and figure.is_saved_as_drawn():
+        return figure.pixels(dots_per_inch)
     image = io.BytesIO()
     figure.savefig(image, format="png", dpi=dots_per_inch)
     return image.getvalue()
+
+
+def as_png(figure: Figure, dots_per_inch: int) -> bytes:
+    return png.packed(picture_of(figure, dots_per_inch))

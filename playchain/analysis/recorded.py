@@ -2,14 +2,16 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from playchain.base.tables import Table, concatenated
-from playchain.learning.q_table import QTable
+
+if TYPE_CHECKING:
+    from playchain.learning.q_table import QTable
 
 
 class Recorded:
-    q_tables: dict[str, QTable]
+    q_tables: "dict[str, QTable]"
     _tables: Mapping[str, Sequence[Table]]
 
     @cached_property

@@ -6,10 +6,13 @@ from collections.abc import Collection, Sequence
 from typing import Any
 
 import numpy as np
+from matplotlib import rc_context
 from matplotlib.font_manager import FontProperties
 from matplotlib.ticker import PercentFormatter
 
 from playchain.analysis import figures
+from playchain.analysis.lettering import LetteringCanvas
+from playchain.analysis.name_ticks import set_many_names
 
 MAX_NAMED = 80
 """Past this many entrants, the plots show the best."""
@@ -43,9 +46,14 @@ def ranking_plot(
     below, above = 0.35 + 0.17 * len(caption) + 0.3 * has_ceilings, 0.5
     figure = figures.new_figure(PAGE_WIDTH, max(below + above + len(rows) * (0.135 if crowded else 0.22), 3))
     if crowded:
-        _set_margins(figure, _widest(figure, labels, points, bold=bool(own)) + 0.2, below, 0.2, above)
+        LetteringCanvas(figure)
+        inches, widest = _widest(figure, labels, points, bold=bool(own))
+        _set_margins(figure, inches + 0.2, below, 0.2, above)
     axes = figures.new_axes(figure, _title("Ranking", len(table["agent"])), "\n".join(caption), "")
-    axes.set_yticks(rows, labels, fontsize=points)
+    if crowded and not own:
+        set_many_names(axes.yaxis, labels, widest, fontsize=points)
+    else:
+        axes.set_yticks(rows, labels, fontsize=points)
     axes.set_ylim(len(rows) - 0.4, -0.6)
     axes.tick_params(axis="x", labeltop=crowded, labelsize=9)
 
@@ -69,19 +77,22 @@ def heat_map(values: np.ndarray, names: Sequence[str], title: str, scale: str, *
     side = max(len(labels) * (0.48 if numbered else 0.17), 3.2) + 0.07 * max(map(len, labels))
     figure = figures.new_figure(side + 1.9, side + 0.9)
     if not numbered:
-        widest = _widest(figure, labels, 8)
-        _set_margins(figure, widest + 0.55, widest + 0.55, 0.1, 0.4)
-    axes = figures.new_axes(figure, _title(title, len(names)), "Opponent", "Agent")
+        LetteringCanvas(figure)
+        inches, widest = _widest(figure, labels, 8)
+        _set_margins(figure, inches + 0.55, inches + 0.55, 0.1, 0.4)
+    with rc_context({"axes.titley": 1}):  # to find the title's height, every name would be measured
+        axes = figures.new_axes(figure, _title(title, len(names)), "Opponent", "Agent")
     axes.grid(visible=False)
     edges, limits = np.arange(len(labels) + 1) - 0.5, {"vmin": 0, "vmax": 1} if share else {}
     image = axes.pcolormesh(edges, edges, shown, cmap="viridis", **limits)  # far quicker than resampling an image
     axes.set(aspect="equal", ylim=(edges[-1], edges[0]))
-    size = 9 if numbered else 8
-    axes.set_xticks(places, labels, fontsize=size, rotation=45 if numbered else 90, ha="right", rotation_mode="anchor")
-    axes.set_yticks(places, labels, fontsize=size)
-    if not numbered:
-        for text in axes.get_xticklabels():
-            text.set_verticalalignment("center")
+    if numbered:
+        axes.set_xticks(places, labels, fontsize=9, rotation=45, ha="right", rotation_mode="anchor")
+        axes.set_yticks(places, labels, fontsize=9)
+    else:
+        upright = {"rotation": 90, "ha": "right", "va": "center", "rotation_mode": "anchor"}
+        set_many_names(axes.xaxis, labels, widest, fontsize=8, **upright)
+        set_many_names(axes.yaxis, labels, widest, fontsize=8)
     ticks = PercentFormatter(1) if share else None
     figure.colorbar(image, ax=axes, label=scale, format=ticks, shrink=0.7, aspect=25, fraction=0.1, pad=0.03)
     for row, column in np.argwhere(~np.isnan(shown)) if numbered else ():
@@ -92,12 +103,14 @@ def heat_map(values: np.ndarray, names: Sequence[str], title: str, scale: str, *
     return figure
 
 
-def _widest(figure: Any, labels: Sequence[str], points: float, *, bold: bool = False) -> float:
-    """In inches. Measuring the longest few is enough."""
+def _widest(figure: Any, labels: Sequence[str], points: float, *, bold: bool = False) -> tuple[float, int]:
+    """Its width in inches, and its place. Measuring the longest few is enough."""
     renderer, font = figure.canvas.get_renderer(), FontProperties(size=points, weight="bold" if bold else "normal")
+    longest = sorted(range(len(labels)), key=lambda place: len(labels[place]))[-8:]
     with warnings.catch_warnings(action="ignore"):  # of letters that the font lacks
-        widths = [renderer.get_text_width_height_descent(text, font, False)[0] for text in sorted(labels, key=len)[-8:]]
-    return float(max(widths) / figure.dpi)
+        widths = [(renderer.get_text_width_height_descent(labels[place], font, False)[0], place) for place in longest]
+    pixels, place = max(widths)
+    return float(pixels / figure.dpi), place
 
 
 def _set_margins(figure: Any, left: float, bottom: float, right: float, top: float) -> None:

@@ -13,6 +13,7 @@ from playchain.cli import (
     init,
     listing,
     match,
+    options,
     play,
     puzzles,
     report,
@@ -22,8 +23,7 @@ from playchain.cli import (
 )
 from playchain.version import __version__
 
-# Plain help, because drawing it with rich would take longer than all the rest.
-app = typer.Typer(no_args_is_help=True, add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
+app = options.new_app(no_args_is_help=True)
 
 
 def _show_version(wanted: bool) -> None:

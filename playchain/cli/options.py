@@ -53,3 +53,10 @@ def overrides(assignments: list[str] | None, **options: Any) -> dict[str, Any]:
         structured = text.startswith(("[", "{", '"', "'")) or not any(sign in text for sign in ":#&*!|>%@`,")
         values[key] = parse_value(text, f"--set {key}") if structured and text not in ("", "-", "?") else text
     return values | {name: value for name, value in options.items() if value is not None}
+
+
+def new_app(*, no_args_is_help: bool = False) -> typer.Typer:
+    """With plain help, because drawing it with rich would take longer than all the rest."""
+    return typer.Typer(
+        no_args_is_help=no_args_is_help, add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False
+    )

@@ -1,7 +1,7 @@
 """`playchain run` and `playchain tournament`."""
 
 import sys
-from importlib import import_module
+from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -143,13 +143,25 @@ def show(results: "Results", as_json: bool) -> None:
 def _run_and_show(plan: "Plan | None", out: Path | None, engine: str, as_json: bool, **how: bool) -> None:
     from playchain.storage.running import Interrupted, run_into_folder
 
-    import_module("playchain.analysis.figures")
     folder = out or new_folder(plan.name if plan else "run")
+    playing, is_shown = ExitStack(), False
+
+    def show_at_once(results: "Results") -> None:
+        nonlocal is_shown
+        playing.close()
+        is_shown = True
+        with suppress(OSError):  # a reader that has left, such as `head`, must not cost the run its plots
+            show(results, as_json)
+            sys.stdout.flush()
+
     try:
-        with progress_shown(plan.name if plan else folder.name) as progress:
-            results = run_into_folder(plan, folder, engine, progress, **how)
+        with playing:
+            progress = playing.enter_context(progress_shown(plan.name if plan else folder.name))
+            # The JSON has the run's status, which is not known before the plots are saved.
+            results = run_into_folder(plan, folder, engine, progress, announce=None if as_json else show_at_once, **how)
     except Interrupted as stopped:
-        show(stopped.results, as_json)
+        if not is_shown:
+            show(stopped.results, as_json)
         kept = " The earlier run stays until this one is finished." * (stopped.results.folder != folder)
         print(
             f"\nStopped early. What was done is saved.{kept} To finish: playchain run --resume --out {folder}",
@@ -158,7 +170,8 @@ def _run_and_show(plan: "Plan | None", out: Path | None, engine: str, as_json: b
         raise typer.Exit(1) from None
     except WorldStopped as stopped:
         raise InputError(f"{stopped}\nThe results so far are in {stopped.results.folder}") from stopped
-    show(results, as_json)
+    if not is_shown:
+        show(results, as_json)
     if not as_json:
         plots = [f"{name}.png" for name in results.plot_names]
         print(f"\nSaved in {folder}" + (f", with the plots {', '.join(plots)}" if plots else ""))

@@ -1,7 +1,7 @@
 """Stopping a learner's exploring and learning. Its behaviors declare how, with `Global(..., when_frozen=...)`."""
 
 import logging
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import replace
 from typing import Any
 from weakref import WeakSet
@@ -10,11 +10,10 @@ from playchain.base.files import short_path
 from playchain.chain.blueprint import Entrant
 from playchain.chain.kind import Kind
 from playchain.chain.records import END
+from playchain.learning.exploration import UNDECLARED
 from playchain.learning.q_table import VALUES
 from playchain.learning.rows import ROW_INDEX
 
-_UNDECLARED = {"epsilon": 0.0, "play_epsilon": 0.0, "temperature": 0.0}
-"""Copies of the first release's learning behaviors, in saved runs and in workspaces, declare nothing."""
 _RATES_IN_PLAY = {"play_epsilon", "temperature"}
 _warned: WeakSet[Kind] = WeakSet()
 
@@ -60,10 +59,6 @@ def stopping_exploration(kind: Kind) -> list[str]:
     return list(_declared(kind, "exploring"))
 
 
-def exploration_rates(rates: Iterable[str], declared: Collection[str]) -> list[str]:
-    return [name for name in rates if name in declared or name in _UNDECLARED]
-
-
 def set_for_play(entrant: Entrant, overrides: Mapping[str, Any]) -> dict[str, Any]:
     """The overrides with which an agent meets people. It goes on learning, and explores by any rate that is given.
 
@@ -96,7 +91,7 @@ def note_on_play(entrant: Entrant) -> str:
 def _greedy_values(kind: Kind, values: Mapping[str, Any]) -> dict[str, Any]:
     greedy: dict[str, Any] = {}
     if VALUES in kind.fields:
-        greedy = {name: value for name, value in _UNDECLARED.items() if name in kind.globals}
+        greedy = {name: value for name, value in UNDECLARED.items() if name in kind.globals}
         greedy |= {"mode": "play"} if values.get("mode") == "optimized" else {}
     greedy |= _declared(kind, "exploring")
     _warn_of_loose_draws(kind, set(greedy))

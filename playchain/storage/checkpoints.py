@@ -6,16 +6,18 @@ import zipfile
 import zlib
 from collections.abc import Iterator, Mapping
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
-import pyarrow as pa
 
 from playchain.base.files import check_format, replacing, short_path
 from playchain.base.tables import Table, to_arrow
 from playchain.errors import InputError
 
+if TYPE_CHECKING:
+    import pyarrow as pa
+
 FORMAT = 1
-_COMPRESSED = pa.ipc.IpcWriteOptions(compression="lz4", use_threads=False)
 
 
 class Checkpoints:
@@ -27,6 +29,9 @@ class Checkpoints:
         self._state_file = folder / "state.npz"
 
     def save(self, state: Mapping[str, np.ndarray], tables: Mapping[str, Table]) -> None:
+        import pyarrow as pa
+
+        compressed = pa.ipc.IpcWriteOptions(compression="lz4", use_threads=False)
         part = self.folder / f"part-{self.parts:06}"
         shutil.rmtree(part, ignore_errors=True)  # left by a process that died before it could count it
         part.mkdir(parents=True)
@@ -35,7 +40,7 @@ class Checkpoints:
             with (
                 replacing(part / f"{name}.arrow") as scratch,
                 scratch.open("wb") as file,
-                pa.ipc.new_file(file, rows.schema, options=_COMPRESSED) as writer,
+                pa.ipc.new_file(file, rows.schema, options=compressed) as writer,
             ):
                 writer.write_table(rows)
             self._checksums[f"{part.name}/{name}.arrow"] = zlib.crc32((part / f"{name}.arrow").read_bytes())
@@ -71,7 +76,9 @@ class Checkpoints:
     def table_names(self) -> list[str]:
         return list(dict.fromkeys(Path(name).stem for name in self._checksums))
 
-    def read(self, table: str) -> Iterator[pa.Table]:
+    def read(self, table: str) -> "Iterator[pa.Table]":
+        import pyarrow as pa
+
         for name in self._checksums:
             if Path(name).stem == table:
                 with (self.folder / name).open("rb") as file:

@@ -1,14 +1,17 @@
 """Writing a run's folder, as the run goes."""
 
 import hashlib
+import json
 import shutil
 import time
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from contextlib import ExitStack
 from itertools import chain
 from pathlib import Path
 from typing import Any
 from urllib.parse import unquote
 
+from playchain.analysis import plotter
 from playchain.analysis.results import describe_run
 from playchain.base.files import write_atomically, write_files
 from playchain.base.tables import Table, concatenated, row_count, to_arrow
@@ -100,32 +103,42 @@ class Recorder:
         if rows > MAX_ROWS_HELD or time.monotonic() - self._saved_at > max(CHECKPOINT_SECONDS, 10 * self._saving_took):
             self._checkpoint()
 
-    def end(self, *, complete: bool) -> SavedResults:
+    def end(self, *, complete: bool, announce: Callable[[SavedResults], None] | None = None) -> SavedResults:
+        """`announce` is given the results as soon as they are known, before anything is drawn."""
         world = self.driver.world
         if not complete:
             self._checkpoint()
             self._write_q_tables()
-        names = self._write_tables()
+        names = self._table_names()
         # It counts as complete only once everything is written: until then, resuming writes it all again.
         steps_done = world.step if world.repetition == 0 and not complete else self.driver.plan.steps
-        self._write_info(status=run_folder.INTERRUPTED, tables=names, steps_done=steps_done)
-        results = SavedResults(self.folder)
-        vars(results)["plan"] = self.driver.plan
-        if self._first_tables is not None:
-            results.q_tables = self._first_tables
-        results.findings = results.report.find(self.driver.plan)
-        before = set(contents(self.folder))
-        written = [*results.write_plots(), *results.write_csv(recorded=False)]
-        results.report.write_extras(self.folder)
-        written += [
-            *(set(contents(self.folder)) - before),
+        ended = {"status": run_folder.INTERRUPTED, "tables": names, "steps_done": steps_done}
+        results = SavedResults(self.folder, json.loads(json_text(self.info | ended)))
+
+        def save_tables() -> None:
+            self._write_tables()
+            self._write_info(**ended)
+
+        with ExitStack() as afterwards:
+            if self.has_checkpoint:
+                save_tables()
+            else:  # a short run is reported on from memory, and Arrow is loaded while its plots are drawn
+                results.at_hand = self._whole_tables()
+                afterwards.callback(save_tables)
+            self._work_out(results)
+            if announce:
+                announce(results)
+            drawing = plotter.hand_over(results._order_for_plotter)
+        written = [
+            *self._write_report(results, drawing),
             *(self.folder / f"{file_name(name)}.parquet" for name in names),
         ]
         files = sorted({*self.info.get("files", ()), *(path.name for path in written)})
         status = run_folder.COMPLETE if complete else run_folder.INTERRUPTED
-        self.info["own_metrics"] = results.measure_own_metrics()
+        self.info["own_metrics"] = results.own_metrics
         self._write_info(status=status, findings=results.findings, metrics=results.metrics, files=files)
         results.info.update(self.info)
+        results.at_hand = {}
         if complete:
             self._checkpoints.discard()
         return results
@@ -139,8 +152,34 @@ class Recorder:
         self._write_info(status=run_folder.INTERRUPTED, tables=names, steps_done=steps_done, files=files)
         return SavedResults(self.folder)
 
+    def _work_out(self, results: SavedResults) -> None:
+        """What needs the plan and the agents, which the folder's readers will not run."""
+        vars(results)["plan"] = self.driver.plan
+        if self._first_tables is not None:
+            results.q_tables = self._first_tables
+        results.findings = results.report.find(self.driver.plan)
+        results.measure_own_metrics()
+
+    def _write_report(self, results: SavedResults, drawing: plotter.Plotter | None) -> list[Path]:
+        before = set(contents(self.folder))
+        written = results.write_csv(recorded=False)
+        results.report.write_extras(self.folder)
+        if drawing and (images := drawing.images()) is not None:
+            write_files(self.folder, {f"{name}.png": image for name, image in images.items()})
+            written += [self.folder / f"{name}.png" for name in images]
+        else:
+            written += results.write_plots()
+        return [*written, *(set(contents(self.folder)) - before)]
+
+    def _whole_tables(self) -> dict[str, Table]:
+        self._held = {name: [concatenated(tables)] for name, tables in self._held.items()}
+        return {name: dict(table) for name, (table,) in self._held.items()}
+
+    def _table_names(self) -> list[str]:
+        return list(dict.fromkeys((*self._checkpoints.table_names(), *self._held)))
+
     def _write_tables(self) -> list[str]:
-        names = list(dict.fromkeys((*self._checkpoints.table_names(), *self._held)))
+        names = self._table_names()
         for name in names:
             held = [to_arrow(concatenated(self._held[name]))] if name in self._held else []
             write_parquet(

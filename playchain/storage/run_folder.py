@@ -1,25 +1,29 @@
 """Reading a run's folder."""
 
+import copy
+import io
 import math
 import os
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 from urllib.parse import unquote
 
+import cloudpickle
+
+from playchain.analysis.reports.report import FrameOf
 from playchain.analysis.results import Results, reporting
 from playchain.base.files import short_path
-from playchain.base.tables import Table, from_arrow, to_frame
 from playchain.chain.blueprint import first_value
 from playchain.errors import InputError
 from playchain.learning.files import load_table
 from playchain.learning.q_table import VALUES, QTable, space_of
 from playchain.storage.csv_export import write_csv
 from playchain.storage.file_names import file_name
-from playchain.storage.parquet_files import ROWS_IN_A_BATCH, reading_parquet
 from playchain.storage.records import RunRecord, read_record
+from playchain.storage.saved_tables import SavedTables
 from playchain.workspace.plan import Plan, make_plan
 
 FORMAT = 1
@@ -54,13 +58,12 @@ def plan_from_folder(folder: Path, overrides: Mapping[str, Any] | None = None, o
     return replace(plan, idle=tuple(item for item in plan.idle if item.direct))
 
 
-class SavedResults(Results):
-    """Tables are read from disk in pieces, so a report on a run of any length fits in memory."""
-
+class SavedResults(SavedTables, Results):
     folder: Path
 
-    def __init__(self, folder: Path) -> None:
-        self.folder, self.info = folder, read_run_file(folder)
+    def __init__(self, folder: Path, info: dict[str, Any] | None = None) -> None:
+        """`info` is what `run.json` is about to hold."""
+        super().__init__(folder, info or read_run_file(folder))
         if self.info["status"] == RUNNING:
             raise InputError(
                 f"{short_path(folder)}: this run has not finished. Add --resume to `playchain run` to finish it."
@@ -90,30 +93,41 @@ class SavedResults(Results):
         """As they were when the run ended: reading a folder runs none of its code."""
         return {name: math.nan if value is None else value for name, value in self.info.get("own_metrics", {}).items()}
 
-    @property
-    def table_names(self) -> list[str]:
-        return list(self.info["tables"])
-
-    def batches(self, name: str, columns: Sequence[str] | None = None) -> Iterator[Table]:
-        if name not in self.table_names:
-            return
-        with reading_parquet(self.folder / f"{file_name(name)}.parquet") as file:
-            for batch in file.iter_batches(ROWS_IN_A_BATCH, columns=columns and list(columns), use_threads=False):
-                yield from_arrow(batch)
-
     @reporting
     def write_plots(self, formats: Sequence[str] = ("png",), folder: Path | str | None = None) -> list[Path]:
         from playchain.analysis.figures import save_figure
+        from playchain.analysis.name_ticks import only_drawn
 
         plots, folder = self._plots().items(), Path(folder or self.folder)
-        return [path for name, draw in plots for path in save_figure(draw(), folder / name, formats)]
+        with only_drawn():
+            return [path for name, draw in plots for path in save_figure(draw(), folder / name, formats)]
+
+    @reporting
+    def _order_for_plotter(self) -> bytes:
+        """The plots go with all that the report has worked out, but without the plan and its code."""
+        for make in self.report.frames().values():
+            if isinstance(make, FrameOf):
+                make.columns()  # once, and not for each plot that shows it
+        results, tables = self, SavedTables(self.folder, self.info, self.at_hand)
+        tables.findings = self.findings
+
+        class WithoutPlan(cloudpickle.Pickler):
+            def reducer_override(self, item: Any) -> Any:
+                return (copy.copy, (tables,)) if item is results else super().reducer_override(item)
+
+        pickled = io.BytesIO()
+        WithoutPlan(pickled).dump(self._plots())
+        return pickled.getvalue()
 
     @reporting
     def write_csv(self, folder: Path | str | None = None, *, recorded: bool = True) -> list[Path]:
         """The derived tables and, unless `recorded` is false, the recorded ones."""
-        tables: dict[str, Any] = {name: [make()] for name, make in self.report.frames().items()}
+        tables: dict[str, Any] = {
+            name: [make.columns() if isinstance(make, FrameOf) else make()]
+            for name, make in self.report.frames().items()
+        }
         if recorded:
-            tables |= {name: map(to_frame, self.batches(name)) for name in self.table_names if name not in tables}
+            tables |= {name: self.batches(name) for name in self.table_names if name not in tables}
         paths = [Path(folder or self.folder, f"{file_name(name)}.csv") for name in tables]
         for frames, path in zip(tables.values(), paths, strict=True):
             write_csv(frames, path)

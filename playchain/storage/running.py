@@ -18,6 +18,7 @@ from playchain.storage import repetitions
 from playchain.workspace.plan import Plan
 
 Progress = Callable[[float], None]
+Announce = Callable[[Results], None]
 
 
 class Interrupted(KeyboardInterrupt):
@@ -64,8 +65,12 @@ def run_into_folder(
     *,
     resume: bool = False,
     overwrite: bool = False,
+    announce: Announce | None = None,
 ) -> Results:
-    """To resume, a plan is needed only if the folder holds no run yet. One unlike the folder's is refused."""
+    """To resume, a plan is needed only if the folder holds no run yet. One unlike the folder's is refused.
+
+    `announce` is given the results before their plots are drawn, unless the run was already complete.
+    """
     from playchain.storage import claims, recorder, run_folder
     from playchain.storage.replacements import Replacement
 
@@ -75,18 +80,20 @@ def run_into_folder(
         if plan or earlier:
             claims.check_unused(folder, "run", held=bool(earlier), may_be_held=overwrite or resume)
         if not earlier or (resume and not replacement.begun):
-            return _start_or_resume(plan, folder, engine, progress)
+            return _start_or_resume(plan, folder, engine, progress, announce)
 
         def has_results() -> bool:
             return (replacement.path / run_folder.CHECKPOINTS).exists() or any(replacement.path.glob("*.parquet"))
 
         with replacement.making(resume=resume, worth_keeping=has_results):
-            results = _start_or_resume(plan, replacement.path, engine, progress)
+            results = _start_or_resume(plan, replacement.path, engine, progress, announce)
         results.folder = folder
         return results
 
 
-def _start_or_resume(plan: Plan | None, folder: Path, engine: str, progress: Progress | None) -> Results:
+def _start_or_resume(
+    plan: Plan | None, folder: Path, engine: str, progress: Progress | None, announce: Announce | None
+) -> Results:
     from playchain.storage import recorder, run_folder
 
     begun = run_folder.read_run_file(folder) if (folder / run_folder.RUN_FILE).exists() else {}
@@ -101,10 +108,12 @@ def _start_or_resume(plan: Plan | None, folder: Path, engine: str, progress: Pro
     with closing(Driver(plan, engine)) as driver:
         if begun and not resuming:  # it was killed before it had begun to play
             recorder.clear_run(folder)
-        return _record(driver, folder, progress, resuming=resuming)
+        return _record(driver, folder, progress, announce, resuming=resuming)
 
 
-def _record(driver: Driver, folder: Path, progress: Progress | None, *, resuming: bool) -> Results:
+def _record(
+    driver: Driver, folder: Path, progress: Progress | None, announce: Announce | None, *, resuming: bool
+) -> Results:
     from playchain.storage.recorder import Recorder, clear_run
 
     recorder = Recorder(folder, driver)
@@ -122,7 +131,7 @@ def _record(driver: Driver, folder: Path, progress: Progress | None, *, resuming
             clear_run(folder)  # nothing was achieved, and the mended run may have the folder
         raise
     with _deferring_interrupts():
-        results = recorder.end(complete=complete)
+        results = recorder.end(complete=complete, announce=announce)
     if not complete:
         raise Interrupted(results)
     return results

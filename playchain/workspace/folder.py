@@ -8,7 +8,7 @@ from playchain.base.files import MEGABYTE, describe, read_text, short_path
 from playchain.chain.declarations import Behavior
 from playchain.errors import InputError
 from playchain.workspace import payoff_files, yaml_files
-from playchain.workspace.modules import Modules
+from playchain.workspace.modules import Modules, compiled_as_on_import
 from playchain.workspace.yaml_files import LocatedDict
 
 YAML_ENDINGS = (".yaml", ".yml")
@@ -119,6 +119,7 @@ def bundled_folder(root: Path) -> Folder:
 @lru_cache(maxsize=1)
 def _with_python_run(root: Path, stamps: tuple[tuple[Path, int], ...]) -> Folder:
     folder = Folder(root)
+    folder.modules.compiled = compiled_as_on_import
     for path, _ in stamps:
         folder.modules.load(path)
     return folder

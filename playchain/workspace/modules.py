@@ -4,9 +4,11 @@ import builtins
 import hashlib
 import linecache
 import sys
+import time
 import traceback
 from collections.abc import Callable, Sequence
 from functools import lru_cache
+from importlib.machinery import SourceFileLoader
 from pathlib import Path
 from types import CodeType, ModuleType
 from typing import Any
@@ -17,6 +19,7 @@ from playchain.errors import InputError
 from playchain.native.fingerprint import BUNDLED
 
 _NEVER_SHADOWED = sys.stdlib_module_names | {"playchain", "numpy", "numba"}
+_SECONDS_BETWEEN_EDITS = 3
 
 
 class Modules:
@@ -27,6 +30,8 @@ class Modules:
 
     def __init__(self, root: Path, read: Callable[[Path], str], fallback: "Modules | None" = None) -> None:
         self.root, self._read, self._fallback = root, read, fallback
+        self.compiled: Callable[[str, str], CodeType] = _compiled
+        """From a file's text and its path."""
         self._loaded: dict[Path, ModuleType] = {}
         self.behaviors: list[Behavior] = []
         self.is_exposed = False
@@ -56,7 +61,7 @@ class Modules:
             vars(module)[BUNDLED] = True
         try:
             with collecting() as declared:
-                exec(_compiled(source, str(source_file)), vars(module))
+                exec(self.compiled(source, str(source_file)), vars(module))
         except InputError as error:
             raise error if error.place else _located(error, source_file) from None
         except (Exception, SystemExit) as error:
@@ -122,6 +127,12 @@ def _module_path(folder: Path, name: str) -> Path | None:
 @lru_cache(maxsize=256)
 def _compiled(source: str, file: str) -> CodeType:
     return compile(source, file, "exec", dont_inherit=True)
+
+
+def compiled_as_on_import(source: str, file: str) -> CodeType:
+    """Through `__pycache__`, which tells one edit from the next only if they are seconds apart."""
+    is_settled = time.time() - Path(file).stat().st_mtime > _SECONDS_BETWEEN_EDITS
+    return (is_settled and SourceFileLoader("bundled", file).get_code("bundled")) or _compiled(source, file)
 
 
 def _located(error: BaseException, path: Path) -> InputError:

@@ -3,20 +3,22 @@
 import re
 from contextlib import suppress
 from importlib import import_module
-from typing import cast
+from typing import TYPE_CHECKING, cast
 
 from playchain.analysis.recorded import Recorded
 from playchain.analysis.reports.episodes import EpisodesReport
 from playchain.analysis.reports.report import Report, TextTable
 from playchain.errors import InputError
-from playchain.schedules import BUNDLED_SCHEDULES, Schedule
+
+if TYPE_CHECKING:
+    from playchain.schedules import Schedule
 
 __all__ = ["Report", "TextTable", "report_for", "report_named_by"]
 
 _IN_FOLDERS_THAT_NAME_NONE = {"hex": "playchain.hex.report.HexMatchReport"}
 
 
-def report_named_by(schedule: type[Schedule], family: str) -> str:
+def report_named_by(schedule: "type[Schedule]", family: str) -> str:
     named = schedule.reported_by
     path = named if isinstance(named, str) else named.get(family, "")
     _report_class(path)  # so that a wrong name is found before a run is played into a folder
@@ -25,6 +27,8 @@ def report_named_by(schedule: type[Schedule], family: str) -> str:
 
 def report_for(results: Recorded) -> Report:
     """The schedule's report, or the game's where that is a subclass of it."""
+    from playchain.schedules import BUNDLED_SCHEDULES, Schedule  # here, as the plotter has no use for them
+
     game, bundled = results.info["game"], BUNDLED_SCHEDULES.get(results.info["simulation"]["schedule"])
     report = _report_class(results.info.get("reported_by") or report_named_by(bundled or Schedule, game["family"]))
     games_own = game.get("reported_by", _IN_FOLDERS_THAT_NAME_NONE.get(game["name"]))

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -14,11 +14,10 @@ from playchain.analysis.reports.one_shot import one_shot_facts
 from playchain.analysis.reports.report import Frames, Plots, TextTable, counted, with_margin
 from playchain.analysis.reports.settled import Settled
 from playchain.analysis.windows import window_curves
-from playchain.exact.ceiling import duel_ceiling, plays_like
-from playchain.games.stage import StageGame
-from playchain.learning.q_table import QTable
-from playchain.learning.states import legend_for
-from playchain.workspace.plan import Plan
+
+if TYPE_CHECKING:
+    from playchain.learning.q_table import QTable
+    from playchain.workspace.plan import Plan
 
 MAX_POLICY_ROWS = 64
 
@@ -36,7 +35,10 @@ class MatrixDuelReport(EpisodesReport):
     def source_columns(self) -> tuple[str, ...]:  # type: ignore[override]
         return ("reward", "opponent_reward", *["cooperation_rate"] * self.two_actions, *self.rates)
 
-    def find(self, plan: Plan) -> dict[str, Any]:
+    def find(self, plan: "Plan") -> dict[str, Any]:
+        from playchain.exact.ceiling import duel_ceiling, plays_like
+        from playchain.games.stage import StageGame
+
         first_side = int(self.settings["side"] == "second")
         learners = {
             name: _policy_facts(table) | {"plays_like": plays_like(table, plan, first_side ^ (name != self.names[0]))}
@@ -152,6 +154,8 @@ class MatrixDuelReport(EpisodesReport):
         return f"{text}\n{when} it was {gap} {'above' if reward > value else 'below'} that (95% interval)."
 
     def _policy(self, name: str, facts: dict[str, Any]) -> TextTable:
+        from playchain.learning.states import legend_for
+
         which = " in the first repetition" if self.repetitions > 1 else ""
         size = counted(facts["states"], "state")
         title = f"What {name} learned{which}. Its table has {size}, and it met {facts['met']:,}."
@@ -188,7 +192,7 @@ def _situation(state: str) -> str:
     return {"start": "at the start", "any": "always"}.get(state, f"after {state}")
 
 
-def _policy_facts(table: QTable) -> dict[str, Any]:
+def _policy_facts(table: "QTable") -> dict[str, Any]:
     space = table.space
     policy = {
         space.name(state): {

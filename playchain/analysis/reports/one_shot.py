@@ -6,11 +6,12 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 
 from playchain.analysis.reports.report import TextTable
-from playchain.exact.one_shot import Profile, solve_one_shot
-from playchain.games.stage import StageGame
 
 if TYPE_CHECKING:
     import pandas as pd
+
+    from playchain.exact.one_shot import Profile
+    from playchain.games.stage import StageGame
 
 PURE, MIXED, OPTIMUM = "pure Nash", "mixed Nash", "joint optimum"
 MAX_SHOWN = 6
@@ -32,13 +33,13 @@ class Level(NamedTuple):
         return 1 - self.action
 
 
-def stage_facts(game: StageGame) -> dict[str, Any]:
+def stage_facts(game: "StageGame") -> dict[str, Any]:
     """What the game declares, as JSON. Its landmarks are those of the range that its actions sample."""
     words = {"numbered": game.numbered, "action_name": game.action_name, "reward_name": game.reward_name}
     return words | {"landmarks": _declared(game)}
 
 
-def _declared(game: StageGame) -> list[dict[str, Any]]:
+def _declared(game: "StageGame") -> list[dict[str, Any]]:
     return [
         {"kind": kind, "actions": None, "values": mark.actions.tolist(), "rewards": mark.payoffs.tolist()}
         for kind, mark in ((PURE, game.nash), (OPTIMUM, game.optimum))
@@ -46,8 +47,10 @@ def _declared(game: StageGame) -> list[dict[str, Any]]:
     ]
 
 
-def one_shot_facts(game: StageGame) -> dict[str, Any]:
+def one_shot_facts(game: "StageGame") -> dict[str, Any]:
     """As JSON."""
+    from playchain.exact.one_shot import solve_one_shot
+
     solved = solve_one_shot(game)
     profiles = [*((PURE, each) for each in solved.pure), *((MIXED, each) for each in solved.mixed)]
     profiles += [(OPTIMUM, solved.optimum)] if solved.optimum else []
@@ -110,7 +113,7 @@ def _level(name: str, profile: Facts) -> Level:
     return Level(name, float(np.mean(profile["rewards"])), float(np.mean(profile["values"])))
 
 
-def _described(game: StageGame, kind: str, profile: Profile) -> dict[str, Any]:
+def _described(game: "StageGame", kind: str, profile: "Profile") -> dict[str, Any]:
     if kind == MIXED:
         actions = [
             " + ".join(f"{chance:.1%} {name}" for name, chance in zip(names, chances, strict=True) if chance)

@@ -7,18 +7,29 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from playchain.analysis.recorded import Recorded
-from playchain.base.tables import Table
-from playchain.learning.freezing import exploration_rates
-from playchain.workspace.plan import Plan
+from playchain.base.tables import Table, to_frame
+from playchain.learning.exploration import exploration_rates
 
 if TYPE_CHECKING:
     import pandas as pd
     from matplotlib.figure import Figure
 
+    from playchain.workspace.plan import Plan
+
 Plots = dict[str, Callable[[], "Figure"]]
 Animations = dict[str, Callable[[Path], None]]
 """Each writes a GIF."""
 Frames = dict[str, Callable[[], "pd.DataFrame"]]
+
+
+@dataclass(frozen=True)
+class FrameOf:
+    """One of the `Frames` that is plain columns first, so that its CSV needs no pandas."""
+
+    columns: Callable[[], Table]
+
+    def __call__(self) -> "pd.DataFrame":
+        return to_frame(self.columns())
 
 
 @dataclass(frozen=True)
@@ -70,7 +81,7 @@ class Report:
         """For each agent, those of its rates by which it explores."""
         return [exploration_rates(agent["rates"], agent.get("explores_by", ())) for agent in self.info["agents"]]
 
-    def find(self, plan: Plan) -> dict[str, Any]:
+    def find(self, plan: "Plan") -> dict[str, Any]:
         """Facts about the agents, as JSON. They are kept in `run.json`."""
         return {}
 

@@ -1,17 +1,18 @@
 """The report on a round robin in a matrix game."""
 
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from playchain.analysis import standings
 from playchain.analysis.curves import final_rewards, final_steps
-from playchain.analysis.reports.report import Frames, Plots, TextTable, counted, with_range
+from playchain.analysis.reports.report import FrameOf, Frames, Plots, TextTable, counted, with_range
 from playchain.analysis.reports.tournament import TournamentReport, margins, text_rows
-from playchain.base.tables import Table, to_frame
-from playchain.episodes.rows import MAX_COUNTED_ACTIONS, outcome_names
-from playchain.workspace.plan import Plan
+from playchain.base.tables import Table
+
+if TYPE_CHECKING:
+    from playchain.workspace.plan import Plan
 
 MAX_CEILINGS = 100
 
@@ -22,6 +23,8 @@ class RoundRobinReport(TournamentReport):
     @cached_property
     def outcomes(self) -> list[str]:
         """A game with many actions, or with numbers for actions, has no counts."""
+        from playchain.episodes.rows import MAX_COUNTED_ACTIONS, outcome_names
+
         actions, columns = self.info["game"]["actions"], next(self.results.batches("episodes"), {})
         names = outcome_names(actions) if max(map(len, actions)) <= MAX_COUNTED_ACTIONS else []
         return names if columns.keys() >= set(names) else []
@@ -34,7 +37,7 @@ class RoundRobinReport(TournamentReport):
     def by_pair(self) -> Table:  # type: ignore[override]
         return standings.pairwise(self._batches(*self.outcomes), self.names, self.two_actions, self.outcomes)
 
-    def find(self, plan: Plan) -> dict[str, Any]:
+    def find(self, plan: "Plan") -> dict[str, Any]:
         """Where there is a learner, the ceiling of a match against each entrant, as the mean over the sides."""
         if not self.learners or len(plan.entrants) > MAX_CEILINGS:
             return {}
@@ -58,7 +61,7 @@ class RoundRobinReport(TournamentReport):
         return metrics | self.by_agent("mean_score", "rank", "wins", "cooperation_rate")
 
     def frames(self) -> Frames:
-        return super().frames() | {"outcomes": self._outcome_counts}
+        return super().frames() | {"outcomes": FrameOf(self._outcome_counts)}
 
     def sections(self) -> list[str | TextTable]:
         ranking = self.ranking
@@ -171,11 +174,11 @@ class RoundRobinReport(TournamentReport):
         ]
         return ", ".join(parts)
 
-    def _outcome_counts(self) -> Any:
+    def _outcome_counts(self) -> Table:
         """The rounds of each outcome that each entrant saw, self-play apart."""
         counts = {name: self.ranked_matrix(name) for name in self.outcomes}
         totals = {name: matrix.sum(axis=1) - matrix.diagonal() for name, matrix in counts.items()}
-        return to_frame({"agent": self.ranking["agent"], **totals})
+        return {"agent": self.ranking["agent"], **totals}
 
 
 def _score_per_round(rows: Table) -> np.ndarray:

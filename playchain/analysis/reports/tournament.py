@@ -7,7 +7,7 @@ import numpy as np
 
 from playchain.analysis.curves import Curves, Measure
 from playchain.analysis.reports.episodes import MAX_CURVES
-from playchain.analysis.reports.report import Frames, Report, with_margin, with_range
+from playchain.analysis.reports.report import FrameOf, Frames, Report, with_margin, with_range
 from playchain.analysis.standings import pairs_as_rows
 from playchain.base.tables import Table, to_frame
 
@@ -42,7 +42,8 @@ class TournamentReport(Report):
         return [agent["name"] for agent in self.info["agents"] if agent["rates"]]
 
     def frames(self) -> Frames:
-        return {"ranking": lambda: to_frame(self.ranking), "pairwise": self._pairwise, "matrix": self._matrix}
+        matrix = self._matrix_with_a_repeated_name if "agent" in self.names else FrameOf(self._matrix)
+        return {"ranking": FrameOf(lambda: self.ranking), "pairwise": FrameOf(self._pairwise), "matrix": matrix}
 
     def by_agent(self, *columns: str) -> dict[str, float]:
         """Columns of the ranking as metrics named COLUMN.AGENT."""
@@ -86,13 +87,17 @@ class TournamentReport(Report):
             kept = rows["agent"].codes_in(self.names) != rows["opponent"].codes_in(self.names)
             yield {name: rows[name][kept] for name in wanted}
 
-    def _pairwise(self) -> Any:
-        return to_frame(pairs_as_rows(self.by_pair, self.names, ~np.isnan(self.by_pair[self.matrix_column])))
+    def _pairwise(self) -> Table:
+        return pairs_as_rows(self.by_pair, self.names, ~np.isnan(self.by_pair[self.matrix_column]))
 
-    def _matrix(self) -> Any:
-        import pandas as pd
+    def _matrix(self) -> Table:
+        return {"agent": self.ranking["agent"], **self._by_opponent()}
 
-        frame = pd.DataFrame(self.ranked_matrix(self.matrix_column), columns=self.ranking["agent"])
+    def _by_opponent(self) -> Table:
+        return dict(zip(self.ranking["agent"], self.ranked_matrix(self.matrix_column).T, strict=True))
+
+    def _matrix_with_a_repeated_name(self) -> Any:
+        frame = to_frame(self._by_opponent())
         frame.insert(0, "agent", self.ranking["agent"], allow_duplicates=True)
         return frame
 

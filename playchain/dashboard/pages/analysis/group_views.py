@@ -12,7 +12,8 @@ from playchain.dashboard.charts import Series
 from playchain.dashboard.pages.analysis.group_run import Deviation, GroupRun
 from playchain.exact.settled import FrozenGroup, Unsettled, settled_outcome
 from playchain.games.stage import StageGame
-from playchain.learning.freezing import exploration_rates, stopping_exploration
+from playchain.learning.exploration import exploration_rates
+from playchain.learning.freezing import stopping_exploration
 from playchain.schedules.settling import action_values
 
 MAX_LINES = 8

@@ -1,7 +1,9 @@
 """What the benchmarks share. Each figure is a ratio to a peer measured in the same run."""
 
+import argparse
 import time
 from collections.abc import Callable
+from pathlib import Path
 from typing import NamedTuple
 
 Work = tuple[float, Callable[[], object]]
@@ -14,6 +16,16 @@ class Figure(NamedTuple):
     peer: str = ""
     ratio: str = ""
     target: str = ""
+
+
+def beside() -> Path | None:
+    """The other checkout that `--beside DIR` names."""
+    parser = argparse.ArgumentParser(add_help=False)
+    parser.add_argument("--beside", type=Path)
+    folder: Path | None = parser.parse_known_args()[0].beside
+    if folder and not (folder / "playchain" / "__init__.py").is_file():
+        parser.error(f"{folder} is not a checkout of playchain")
+    return folder and folder.resolve()
 
 
 def best_seconds(work: Callable[[], object], repeats: int = 3, clock: Callable[[], float] = time.process_time) -> float:

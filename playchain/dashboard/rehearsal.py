@@ -15,13 +15,12 @@ from playchain.workspace.plan import DEFAULT_SIMULATION, make_plan
 
 
 def errands() -> Iterator[Errand]:
-    """The last is done first: it is for the first page."""
     release = __version__, toolchain.identity()
-    yield from (chore(release, f"{__name__}:simulate", name) for name in ("schelling", "ipd_tournament"))
-    yield chore(release, f"{__name__}:sit_down_to_hex")
-    yield from foresight.errands()
+    yield from (chore(release, f"{__name__}:simulate", name) for name in (DEFAULT_SIMULATION, "tictactoe_q"))
     yield chore(release, f"{__name__}:sit_down_to_tictactoe")
-    yield from (chore(release, f"{__name__}:simulate", name) for name in ("tictactoe_q", DEFAULT_SIMULATION))
+    yield from foresight.errands()
+    yield chore(release, f"{__name__}:sit_down_to_hex")
+    yield from (chore(release, f"{__name__}:simulate", name) for name in ("ipd_tournament", "schelling"))
 
 
 def simulate(name: str) -> None:

@@ -1,7 +1,8 @@
 """The kernels that a simulation is about to need, as errands for the second process."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
+from pathlib import Path
 
 from playchain.chain.blueprint import Entrant
 from playchain.chain.kind import STEP_ARGUMENTS, Kind
@@ -14,7 +15,9 @@ from playchain.native.fingerprint import BUNDLED
 
 
 def foresee(entrants: Sequence[Entrant], game: Game) -> None:
-    second_process.foresee(partial(_errands, [entrant.kind for entrant in entrants], game.family, game.seats))
+    second_process.foresee(
+        partial(_errands, {entrant.kind: entrant.name for entrant in entrants}, game.family, game.seats)
+    )
 
 
 def compile_loop(family: str, seats: int) -> None:
@@ -25,12 +28,14 @@ def compile_batch() -> None:
     play_batch.compile_for(BATCH_ARGUMENTS)
 
 
-def _errands(kinds: Sequence[Kind], family: str, seats: int) -> Iterator[Errand]:
-    for kind in filter(_is_shipped, dict.fromkeys(kinds)):
+def _errands(kinds: Mapping[Kind, str], family: str, seats: int) -> Iterator[Errand]:
+    for kind in filter(_is_shipped, kinds):
         behaviors = {name: kind.behaviors[code - 1] for name, code in kind.codes.items()}
-        named = {kind.use.get(name, name): (item.name, item.game) for name, item in behaviors.items()}
+        named = {
+            kind.use.get(name, name): (item.name, item.game, Path(item.file).stem) for name, item in behaviors.items()
+        }
         description = named, kind.chain, kind.use, kind.space
-        yield kind.kernel().errand(STEP_ARGUMENTS, "playchain.workspace.bundled:compile_step", *description)
+        yield kind.kernel(kinds[kind]).errand(STEP_ARGUMENTS, "playchain.workspace.bundled:compile_step", *description)
     yield player_for(family, seats).errand(PLAY_ARGUMENTS, f"{__name__}:compile_loop", family, seats)
     yield play_batch.errand(BATCH_ARGUMENTS, f"{__name__}:compile_batch")
 

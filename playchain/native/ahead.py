@@ -18,19 +18,22 @@ from collections import deque
 from collections.abc import Callable, Iterable
 from concurrent.futures import Future
 from contextlib import suppress
+from importlib import import_module
 from pkgutil import resolve_name
 from typing import Any, NamedTuple
 
 from playchain.base.cores import usable_cores
 from playchain.native import cache
+from playchain.native.calls import CannotCompile
 
 IDLE_SECONDS = 5.0
 """How long the process waits for another errand."""
 _SECONDS_TO_END = 0.2
 _DONE = "done"
+BACKEND = "playchain.native.backend.linker"
 _CHORE = "playchain_chore_"
 _MAIN = (
-    "import gc, sys; gc.set_threshold(100_000); sys.path[:] = sys.argv[1:]; "
+    "import gc, sys; gc.set_threshold(1_000_000); sys.path[:] = sys.argv[1:]; "
     "from playchain.native import ahead, toolchain; ahead.serve(toolchain.try_here)"
 )
 
@@ -41,10 +44,12 @@ class Errand(NamedTuple):
     function: str
     """As "module:function"."""
     args: tuple[Any, ...] = ()
+    here: Callable[[], object] | None = None
+    """Does the same in this process."""
 
 
 Errands = Callable[[], Iterable[Errand]]
-"""In the order in which they will be needed. The second process starts from the far end."""
+"""What one simulation or engine needs, the most urgent first."""
 
 
 def chore(occasion: Any, function: str, *args: Any) -> Errand:
@@ -52,13 +57,21 @@ def chore(occasion: Any, function: str, *args: Any) -> Errand:
     return Errand(_CHORE + hashlib.sha256(repr((occasion, function, args)).encode()).hexdigest()[:32], function, args)
 
 
+class Trial:
+    def __init__(self) -> None:
+        self.verdict: Future[str | None] = Future()
+        """Why the toolchain does not work, or None."""
+        self.survived_import: Future[bool] = Future()
+
+
 class SecondProcess:
     def __init__(self) -> None:
         self._changed = threading.Condition()
         self._foreseen: deque[Errands] = deque(maxlen=8)
         self._waiting: dict[str, Errand] = {}
+        self._siblings: dict[str, list[Errand]] = {}
         self._in_hand: Errand | None = None
-        self._trial: Future[str | None] | None = None
+        self._trial: Trial | None = None
         """While there is a process."""
         self._process: subprocess.Popen[bytes] | None = None
         self._is_useful = True
@@ -67,31 +80,40 @@ class SecondProcess:
         """This costs nothing while the cache has all that is asked of it."""
         self._foreseen.append(errands)
 
-    def trial(self) -> "Future[str | None]":
-        """Start the process if need be. The result says why the toolchain does not work, or is None."""
+    def trial(self) -> Trial:
+        """Start the process if need be."""
         with self._changed:
             if self._trial is None:
-                self._trial = Future()
+                self._trial = Trial()
                 threading.Thread(target=self._attend, args=(self._trial,), name="playchain-ahead", daemon=True).start()
             return self._trial
 
-    def hand_out(self, but: str = "") -> None:
-        """Set the process to work on all that is foreseen and not in the cache, `but` for one symbol."""
-        errands: list[Errand] = []
+    def hand_out(self, needed: str = "") -> None:
+        """Set the process to work on what is foreseen and not in the cache. None is started for the `needed` alone."""
         with suppress(IndexError):
             while self._is_useful and _has_a_spare_core():
-                errands += reversed(list(self._foreseen.popleft()()))
-        with self._changed:
-            self._waiting |= {errand.symbol: errand for errand in errands if not cache.has(errand.symbol)}
-            self._waiting.pop(but, None)
-            if self._waiting:
-                self.trial()
-                self._changed.notify_all()
+                errands = [errand for errand in self._foreseen.popleft()() if not cache.has(errand.symbol)]
+                with self._changed:
+                    self._waiting |= {errand.symbol: errand for errand in errands if not self._is_at(errand.symbol)}
+                    self._siblings |= {errand.symbol: errands for errand in errands}
+                    if self._waiting.keys() - {needed}:
+                        self.trial()
+                    self._changed.notify_all()
 
-    def wait_for(self, symbol: str) -> None:
-        """Returns at once, unless the process is compiling just that."""
-        with self._changed:
-            self._changed.wait_for(lambda: not self._in_hand or self._in_hand.symbol != symbol)
+    def take_back(self, symbol: str) -> None:
+        """Leave the symbol to the caller, unless the process is at it. Then do its siblings until it has finished."""
+        while True:
+            with self._changed:
+                self._waiting.pop(symbol, None)
+                siblings = self._siblings.get(symbol, [])
+                work = next((errand for errand in siblings if errand.here and errand.symbol in self._waiting), None)
+                if not (work and work.here and self._is_at(symbol)):
+                    self._changed.wait_for(lambda: not self._is_at(symbol))
+                    self._siblings.pop(symbol, None)
+                    return
+                del self._waiting[work.symbol]
+            with suppress(CannotCompile):  # whoever needs it will hear of that
+                work.here()
 
     def do_without(self) -> None:
         """From now on this process compiles all by itself."""
@@ -113,23 +135,30 @@ class SecondProcess:
             self._process.stdin.close()  # type: ignore[union-attr]
         SecondProcess.__init__(self)
 
-    def _attend(self, trial: "Future[str | None]") -> None:
+    def _is_at(self, symbol: str) -> bool:
+        return self._in_hand is not None and self._in_hand.symbol == symbol
+
+    def _attend(self, trial: Trial) -> None:
         try:
             pipes: Any = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
-            process = subprocess.Popen([sys.executable, "-c", _MAIN, *map(str, sys.path)], bufsize=0, **pipes)
+            environment = {**os.environ, "OPENBLAS_NUM_THREADS": "1"}  # its other threads would spin as they start
+            command = [sys.executable, "-c", _MAIN, *map(str, sys.path)]
+            process = subprocess.Popen(command, bufsize=0, env=environment, **pipes)
         except (OSError, TypeError) as error:  # an embedded Python has no executable
             self.do_without()
-            trial.set_result(f"its test could not be started ({error})")
+            trial.survived_import.set_result(False)
+            trial.verdict.set_result(f"its test could not be started ({error})")
             return
         with process:
             # Its input stays unbuffered, so that a forked child can close it without a lock.
             self._process, process.stdout = process, io.BufferedReader(process.stdout)  # type: ignore[type-var]
-            failure = _failure_of(process)
+            trial.survived_import.set_result((failure := _failure_of(process)) is None)
+            failure = failure or _failure_of(process)
             if failure and ("KeyboardInterrupt" in failure or process.returncode == -signal.SIGINT):
                 self._trial = None  # Ctrl-C says nothing of the toolchain
-                trial.set_exception(InterruptedError())
+                trial.verdict.set_exception(InterruptedError())
                 return
-            trial.set_result(failure)
+            trial.verdict.set_result(failure)
             while not failure and (errand := self._next_errand()):
                 failure = _carry_out(process, errand)
             if failure:
@@ -142,7 +171,7 @@ class SecondProcess:
             if self._changed.wait_for(lambda: self._waiting, IDLE_SECONDS):
                 self._in_hand = self._waiting.pop(next(iter(self._waiting)))
             else:
-                self._trial = self._process = None
+                self._trial, self._process, self._siblings = None, None, {}
             return self._in_hand
 
 
@@ -160,7 +189,7 @@ def _has_a_spare_core() -> bool:
 
 def _carry_out(process: Any, errand: Errand) -> str | None:
     with suppress(OSError, ValueError):  # it has ended, or is being stopped
-        process.stdin.write(json.dumps([str(cache.cache_folder().absolute()), *errand]).encode() + b"\n")
+        process.stdin.write(json.dumps([str(cache.cache_folder().absolute()), *errand[:3]]).encode() + b"\n")
     return _failure_of(process)
 
 
@@ -187,12 +216,18 @@ def serve(trial: Callable[[], None]) -> None:
             os._exit(0)
 
     threading.Thread(target=listen, daemon=True).start()
+    import_module(BACKEND)
+    _say_done()
     trial()
     while True:
-        print(f"\n{_DONE}", flush=True)
+        _say_done()
         os.environ["PLAYCHAIN_CACHE"], symbol, function, args = json.loads(lines.get())
         resolve_name(function)(*args)
         if symbol.startswith(_CHORE):
             cache.write(cache.ObjectCode(symbol, "None", [], b""))
         if not cache.has(symbol):  # the cache cannot be written, or the first process has changed what the code reads
             return
+
+
+def _say_done() -> None:
+    print(f"\n{_DONE}", flush=True)

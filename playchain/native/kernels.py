@@ -74,7 +74,7 @@ class Kernel:
 
     def errand(self, specs: tuple[Spec, ...], function: str, *args: Any) -> Errand:
         """`function` is a "module:function" that compiles this kernel in any process, given these plain `args`."""
-        return Errand(self._survey(specs)[0], function, args)
+        return Errand(self._survey(specs)[0], function, args, partial(self.compile_for, specs))
 
     def _survey(self, specs: tuple[Spec, ...]) -> tuple[str, Survey]:
         survey = Survey(self.py_func, specs, self.checked, self.from_the_end, toolchain.identity())
@@ -85,8 +85,12 @@ class Kernel:
         if (code := _cached(symbol)) is None:
             if listener := _listener.get():
                 listener(self.label)
-            second_process.hand_out(but=symbol)
-            second_process.wait_for(symbol)
+            second_process.hand_out(symbol)
+            with _collector_paused():  # meanwhile the second process, which has loaded it already, takes the first
+                from playchain.native.backend.linker import load_compiler
+
+                load_compiler()
+            second_process.take_back(symbol)
             code = _cached(symbol)
         with _lock:
             if symbol in _by_symbol:

@@ -8,13 +8,14 @@ import sys
 import threading
 from contextlib import suppress
 from functools import cache
+from importlib import import_module
 from importlib.metadata import PackageNotFoundError, version
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
 from playchain.native import cache as machine_code
-from playchain.native.ahead import second_process
+from playchain.native.ahead import BACKEND, second_process
 
 _lock = threading.Lock()
 _verdicts: list[str | None] = []
@@ -41,8 +42,11 @@ def failure() -> str | None:
         if not _verdicts and machine_code.read(_trial_symbol()):
             _verdicts.append(None)
         while not _verdicts:
+            trial = second_process.trial()
+            if trial.survived_import.result():
+                import_module(BACKEND)  # while the trial goes on
             with suppress(InterruptedError):
-                _verdicts.append(second_process.trial().result())
+                _verdicts.append(trial.verdict.result())
             if _verdicts == [None]:
                 machine_code.write(machine_code.ObjectCode(_trial_symbol(), "None", [], b""))
         return _verdicts[0]

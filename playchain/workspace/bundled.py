@@ -14,13 +14,20 @@ BUNDLED_ROOT = _PACKAGE / "bundled" if (_PACKAGE / "bundled").is_dir() else _PAC
 
 
 def compile_step(named: dict[str, list[str]], chain: list[str], use: dict[str, str], space: int) -> None:
-    """An errand of the second process. `named` gives the name and the game of each bundled behavior that it finds."""
-    Kind(chain, lambda name: _behaviors()[tuple(named[name])], use, space).compiled("", risks=False)
+    """An errand of the second process. `named` gives the name, the game and the file's stem of each behavior."""
+    Kind(chain, lambda name: _behavior(*named[name]), use, space).compiled("", risks=False)
+
+
+def _behavior(name: str, game: str | None, stem: str) -> Behavior:
+    """Most are declared in the file that has their function, so that is tried first."""
+    for path in sorted(BUNDLED_ROOT.glob("behaviors/*.py"), key=lambda path: path.stem != stem):
+        _modules().load(path)
+        for item in _modules().behaviors:
+            if (item.name, item.game) == (name, game):
+                return item
+    raise LookupError(name)
 
 
 @cache
-def _behaviors() -> dict[tuple[str | None, ...], Behavior]:
-    modules = Modules(BUNDLED_ROOT, lambda path: path.read_text(encoding="utf-8"))
-    for path in sorted(BUNDLED_ROOT.glob("behaviors/*.py")):
-        modules.load(path)
-    return {(item.name, item.game): item for item in modules.behaviors}
+def _modules() -> Modules:
+    return Modules(BUNDLED_ROOT, lambda path: path.read_text(encoding="utf-8"))

@@ -59,7 +59,7 @@ from playchain.episodes import foresight
 from playchain.native import kernels
 from playchain.workspace.plan import make_plan
 plan = make_plan({"game": "ipd", "schedule": "round_robin", "agents": ["grudger", "cycler_ccd"]})
-wait_for(list(foresight._errands([entrant.kind for entrant in plan.entrants], plan.game.family, 2)))
+wait_for(list(foresight._errands({entrant.kind: "" for entrant in plan.entrants}, plan.game.family, 2)))
 print(*playchain.match("grudger", "cycler_ccd", rounds=5).moves)
 playchain.run({"game": "ipd", "schedule": "round_robin", "agents": ["grudger", "cycler_ccd"]})
 print("numba" in sys.modules, all(code.ir for code in kernels._code_at.values()))

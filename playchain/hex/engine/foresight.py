@@ -34,8 +34,8 @@ def _kernels() -> list[tuple[Kernel, tuple[Spec, ...]]]:
     analyst = new_analyst(grid, templates=False)
     adviser = new_adviser(analyst, shipped_patterns(), shipped_network(), True, True, 0.0, 0.0)
     calls = [
+        (open_or_simulate, (tree, adviser, walk, Tuning(), grid, 0, walk.line, 0)),
         (prove, (new_prover(analyst, 0), grid, 0, 0, 0)),
         (keep_subtree, (tree, tree, 0)),
-        (open_or_simulate, (tree, adviser, walk, Tuning(), grid, 0, walk.line, 0)),
     ]
     return [(kernel, tuple(map(spec_of, args))) for kernel, args in calls]

@@ -26,6 +26,11 @@ _RESULTS = {types.int64: "int", types.float64: "float", types.boolean: "bool", t
 _AN_ADDRESS = re.compile(r"inttoptr \(i64 \d{7,} to")
 
 
+def load_compiler() -> None:
+    with global_compiler_lock:
+        contexts()
+
+
 def build(
     function: Callable[..., Any], specs: tuple[Spec, ...], checked: bool, symbol: str, from_the_end: bool = True
 ) -> ObjectCode:

@@ -47,7 +47,7 @@ class Memory:
     def array_over(self, array_type: Any, data: Any, shape: list[Any], strides: Any = None, owner: Any = None) -> Any:
         """Without an owner it needs no reference counting. Without strides it is contiguous."""
         builder, array = self.builder, self.context.get_value_type(array_type)(None)
-        item_size = INT(self.context.get_abi_sizeof(self.context.get_data_type(array_type.dtype)))
+        item_size = INT(self._item_size(array_type.dtype))
         if strides is None:
             strides = [item_size]
             for length in reversed(shape[1:]):
@@ -58,6 +58,11 @@ class Memory:
         for place, member in (members | ({0: owner} if owner else {})).items():
             array = builder.insert_value(array, member, place)
         return array
+
+    def _item_size(self, kind: Any) -> int:
+        if isinstance(kind, types.Number):  # to ask LLVM is to parse a module
+            return int(kind.bitwidth // 8)
+        return int(self.context.get_abi_sizeof(self.context.get_data_type(kind)))
 
     def constant_array(self, kind: Any, array: np.ndarray) -> Any:
         return self.array_over(kind, self.constant_data(array), [*map(INT, array.shape)], [*map(INT, array.strides)])

@@ -60,11 +60,12 @@ from playchain.native import kernels
 from playchain.workspace.plan import make_plan
 plan = make_plan({"game": "ipd", "schedule": "round_robin", "agents": ["grudger", "cycler_ccd"]})
 wait_for(list(foresight._errands({entrant.kind: "" for entrant in plan.entrants}, plan.game.family, 2)))
-print(*playchain.match("grudger", "cycler_ccd", rounds=5).moves)
-playchain.run({"game": "ipd", "schedule": "round_robin", "agents": ["grudger", "cycler_ccd"]})
-print("numba" in sys.modules, all(code.ir for code in kernels._code_at.values()))
+with kernels.report_compiling((missed := []).append):
+    print(*playchain.match("grudger", "cycler_ccd", rounds=5).moves)
+    playchain.run({"game": "ipd", "schedule": "round_robin", "agents": ["grudger", "cycler_ccd"]})
+print(missed, all(code.ir for code in kernels._code_at.values()))
 """
-    ) == ["cccdd", "ccdcc", "False", "True"]
+    ) == ["cccdd", "ccdcc", "[]", "True"]
 
 
 def test_the_errands_of_hex_are_the_kernels_that_its_engine_uses():
@@ -90,6 +91,25 @@ def test_a_users_files_run_only_in_the_users_process(cold, write, folder):
 @pytest.mark.parametrize("errand", ["'os:_exit', 3", "'no_such_module:run'", "'time:sleep', 0.1"])
 def test_what_the_second_process_fails_at_is_compiled_by_the_first(cold, errand):
     assert cold(f"busy_with({SQUARE}, {errand})\nprint(square(12))") == ["144"]
+
+
+def test_while_it_waits_the_first_process_compiles_what_else_is_needed(cold):
+    assert cold(
+        f"""
+import threading
+cube = kernel(lambda n: n * n * n)
+later = cube.errand((int,), "os:abort")
+second_process.foresee(lambda: [Errand({SQUARE}, "time:sleep", (1000,)), later])
+second_process.hand_out()
+while not second_process._in_hand:
+    time.sleep(0.001)
+waiting = threading.Thread(target=square, args=(12,), daemon=True)
+waiting.start()
+while not cache.has(later.symbol):
+    time.sleep(0.01)
+print(waiting.is_alive(), cube(3))
+"""
+    ) == ["True", "27"]
 
 
 @pytest.mark.skipif(not hasattr(os, "fork"), reason="there is no fork here")

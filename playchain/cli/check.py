@@ -45,7 +45,10 @@ def check(
             )
         )
         return
-    rows = [[name, shown(value).strip('"'), origin] for name, value, origin in settings]
+    rows = [
+        [name, shown(value).strip('"'), origin + ", not used here" * (name in plan.layers.unused)]
+        for name, value, origin in settings
+    ]
     print(TextTable(f"Settings of {plan.name}", ["setting", "value", "from"], rows, left=3))
     unread = [f"{short_path(path)} is not read: {reason}." for path, reason in opened.stray_files]
     print(f"\nNo problem in {opened.root}" + (", but " + " ".join(unread) if unread else "."))

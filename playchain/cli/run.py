@@ -174,6 +174,7 @@ def _run_and_show(plan: "Plan | None", out: Path | None, engine: str, as_json: b
         show(results, as_json)
     if not as_json:
         plots = [f"{name}.png" for name in results.plot_names]
+        plots += [name for name in results.info.get("files", ()) if name.endswith(".gif")]
         print(f"\nSaved in {folder}" + (f", with the plots {', '.join(plots)}" if plots else ""))
 
 

@@ -77,6 +77,8 @@ class Layers:
         self.edited: list[Layer] = []
         """The layers that the user wrote. A value there must not be hidden in silence."""
         self.idle: dict[IdleSetting, None] = {}
+        self.unused: set[str] = set()
+        """Globals of the schedule that this simulation makes no use of, whatever their values."""
         self.read: set[str] = set()
         sections = []
         for folder in reversed(workspace.folders):

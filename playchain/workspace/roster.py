@@ -25,8 +25,10 @@ def invited(
 ) -> list[Entry]:
     names = Counter(schedule.invited(listed, settings))
     source = sources.get("opponent")
-    if source and not names and layers.is_edit("opponent", source):
-        layers.note("opponent", source, "has no effect, because this simulation lists its agents")
+    if source and not names:
+        layers.unused.add("opponent")
+        if layers.is_edit("opponent", source):
+            layers.note("opponent", source, "has no effect, because this simulation lists its agents")
     origin = source.origin if source else DEFAULT
     return [entry_for({"agent": name, "count": count}, origin, layers) for name, count in names.items()]
 

@@ -291,7 +291,10 @@ def test_every_bundled_simulation_and_agent_is_valid(cli):
 def test_init_writes_a_workspace_that_runs_and_overwrites_nothing(cli, folder):
     assert cli("init", "my lab é").status == 0
     assert "my_strategy (yours)" in cli("list", "--workspace", "my lab é").out
-    assert cli("check", "--workspace", "my lab é").status == 0
+    for simulation, is_unused in (("ipd_q", False), ("my_duel", True)):
+        checked = cli("check", simulation, "--workspace", "my lab é")
+        opponent = next(line for line in checked.out.splitlines() if line.startswith("  opponent"))
+        assert (checked.status, opponent.endswith("not used here")) == (0, is_unused)
     assert (
         playchain.match("my_agent", "defector", rounds=5, workspace="my lab é", engine="compiled").moves[0] == "cccdd"
     )

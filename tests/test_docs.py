@@ -27,6 +27,7 @@ import pytest
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
+FIRST_READ = ("README", "tutorial", "behaviors", "python")
 BLOCK = re.compile(r"^```(\w*)\n(.*?)^```", re.MULTILINE | re.DOTALL)
 NAMES_A_FILE = re.compile(r"# ([\w./-]+\.(?:py|yaml))\n")
 each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)
@@ -91,7 +92,10 @@ def shows(shown, printed):
     return says_something and doctest.OutputChecker().check_output(shown, printed, doctest.ELLIPSIS)
 
 
-@each_page
+@pytest.mark.parametrize(
+    "page",
+    [pytest.param(page, id=page.stem, marks=() if page.stem in FIRST_READ else pytest.mark.slow) for page in PAGES],
+)
 def test_examples_run_and_print_what_is_shown(page, follow):
     text = page.read_text(encoding="utf-8")
     for module in re.findall(r"<!-- needs (\w+) -->", text):

@@ -36,6 +36,7 @@ def test_scattered_and_large_arrays_load_from_the_cache(mine, elsewhere, monkeyp
     assert extra or "compiling" not in warm.stderr  # a refusal is worked out anew
 
 
+@pytest.mark.slow
 def test_code_with_an_address_in_it_is_not_cached(folder, monkeypatch):
     monkeypatch.setenv("PLAYCHAIN_CACHE", str(folder))
     # numba compiles the key by itself, and writes the column's address into it.
@@ -180,6 +181,7 @@ def test_the_cache_keeps_what_was_used_last_within_its_size(folder, monkeypatch)
     assert sorted(path.stem for path in folder.iterdir()) == ["notes", "playchain_a", "playchain_c", "playchain_d"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("library", "fault", "said"),
     [("numba", "raise ImportError('no numba here')", "no numba here"), ("llvmlite", "import os; os._exit(77)", "77")],

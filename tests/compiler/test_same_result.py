@@ -162,6 +162,7 @@ def test_a_users_rules_are_left_to_python_where_they_must_be(write, caplog):
     assert ([len(moves.split()) for moves in results[0].moves], caplog.messages) == ([3, 2], [])
 
 
+@pytest.mark.slow
 def test_the_bundled_behaviors_give_the_same_bits_as_a_users(folder, caplog):
     """They run unguarded, which is sound only while the guarded compiler would agree."""
     agents = ["q_learner", "sarsa_learner", "softmax_learner", "zd_gen2", "first_by_downing", "first_by_tullock"]
@@ -174,6 +175,7 @@ def test_the_bundled_behaviors_give_the_same_bits_as_a_users(folder, caplog):
     assert caplog.messages == []
 
 
+@pytest.mark.slow
 def test_generated_programs_agree_cold_and_from_the_cache(folder):
     verdicts = compare(folder, range(30))
     assert [(seed, note) for seed, (verdict, note) in verdicts.items() if verdict == "different"] == []

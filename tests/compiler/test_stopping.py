@@ -39,6 +39,7 @@ def ctrl_c_once_stuck():
     signal.signal(signal.SIGINT, earlier)
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(not hasattr(signal, "pthread_kill"), reason="it sends a signal to a thread")
 @pytest.mark.usefixtures("ctrl_c_once_stuck")
 @pytest.mark.parametrize(
@@ -69,6 +70,7 @@ def test_runaway_recursion_is_an_error_on_the_compiled_engine_too(mine):
         playchain.match("mine", "defector", engine="compiled")
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(os.name != "posix", reason="a worker is sent a signal")
 def test_a_sweeps_worker_names_what_it_is_stuck_in(mine, write):
     # Opening a file keeps it in Python, and tells this test that the loop has begun.

@@ -23,6 +23,8 @@ from playchain.sweeps.validation import Sweep
 from playchain.workspace.plan import make_plan
 from playchain.workspace.workspace import BUNDLED_ROOT
 
+pytestmark = pytest.mark.slow
+
 SAMPLES = Path(__file__).parent.parent / "samples"
 SCRAPS = [
     *b"\n\t :-[]{},#&*!|>'\"%@?.0\\\x00\xff",

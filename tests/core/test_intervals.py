@@ -46,6 +46,7 @@ def test_a_rate_is_covered(repetitions, rate, moves, lengths_vary):
     assert 0 <= table["rate_low"].min() <= table["rate_high"].max() <= 1
 
 
+@pytest.mark.slow
 def test_a_tournaments_cooperation_rate_is_covered_over_seeds():
     settings = {"end_probability": 0.2, "noise": 0.1, "repetitions": 5, "engine": "python"}
     rankings = (playchain.tournament(["random", "defector"], seed=seed, **settings).ranking for seed in range(200))
@@ -78,6 +79,7 @@ def test_the_plots_of_shares_draw_no_band_outside_0_and_1():
     assert ((bounds >= 0) & (bounds <= 1)).all(axis=None)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("length", [{"episodes": 1000}, {"episodes": 200, "repetitions": 8}])
 def test_the_share_of_the_ceiling_is_covered_when_matches_end_by_chance(length):
     simulation = {"agents": ["defector", "cooperator"]}  # always to defect is the best reply

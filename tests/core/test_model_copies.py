@@ -136,6 +136,7 @@ def test_a_search_is_grown_again_within_a_game(copied):
     assert ending(copied(model)) == ending(model)
 
 
+@pytest.mark.slow
 def test_pickles_carry_on_in_another_process_without_the_workspace(write, folder):
     @playchain.behavior
     def from_a_cell(me, ctx):

@@ -39,6 +39,7 @@ def files():
     return {path: path.read_bytes() for path in Path("out").rglob("*") if path.is_file()}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("start", [run, sweep])
 @pytest.mark.parametrize("fault", [OSError(errno.ENOSPC, "No space left on device"), Killed()], ids=["full", "kill"])
 def test_a_stop_at_any_write_leaves_the_old_results_or_the_new(start, fault, monkeypatch, write):

@@ -44,6 +44,7 @@ def test_no_source_uses_what_only_posix_has():
     assert not {node.attr for node in nodes if isinstance(node, ast.Attribute)} & POSIX_NAMES
 
 
+@pytest.mark.slow
 def test_a_session_in_an_odd_folder_needs_no_fork_and_no_default_encoding(write):
     home = write("Zoë's 研究 [1] 100%/agents/own.yaml", "description: Ångström\nchain: [grudger]").parent.parent
     result = subprocess.run(

@@ -206,6 +206,7 @@ def test_a_full_disk_and_a_damaged_checkpoint_are_explained(folder, monkeypatch)
     assert_same_run(folder / "whole", folder / "broken")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("stop", ["kill", "interrupt"])
 def test_a_stopped_process_resumes_to_the_unbroken_result(folder, cli, stop):
     if stop == "interrupt" and sys.platform == "win32":

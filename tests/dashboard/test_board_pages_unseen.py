@@ -37,6 +37,7 @@ def open_page():
     until(lambda: not threads())
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("action", "left"), [("pause", 1), ("undo", 0), ("reset", 0), ("dismiss", 2)])
 def test_a_move_that_arrives_late_is_dropped(open_page, folder, write, action, left):
     write("behaviors/held.py", HELD_BACK)
@@ -52,6 +53,7 @@ def test_a_move_that_arrives_late_is_dropped(open_page, folder, write, action, l
     assert len(page.view["board"]["stones"]) == left
 
 
+@pytest.mark.slow
 def test_closing_a_tab_ends_its_search(open_page):
     page = open_page("hex")
     page.do("choose_seconds", place=0, seconds=30)
@@ -61,6 +63,7 @@ def test_closing_a_tab_ends_its_search(open_page):
     until(lambda: not threads(), seconds=15)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("engine", ["hex_alphabeta", "hex_uct", "random"])
 def test_each_engine_answers(open_page, engine):
     page = open_page("hex")

@@ -44,6 +44,7 @@ def finished(unseen, view, **options):
     return tab
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("view", SMALL)
 def test_the_folder_the_command_and_the_downloads_all_agree(unseen, cli, view):
     tab = finished(unseen, view)

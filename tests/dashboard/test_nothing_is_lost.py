@@ -241,6 +241,7 @@ def test_a_recipe_restores_the_settings(unseen, path, actions, keys):
     assert not again.message and all(again.view[key] == tab.view[key] != fresh[key] for key in keys)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("ending", ["pause", "close"])
 @pytest.mark.parametrize("line", ["pass", "repr(object())"], ids=["compiled", "python"])
 def test_a_loop_that_never_ends_is_stopped_and_named(unseen, write, line, ending):
@@ -261,6 +262,7 @@ def test_a_loop_that_never_ends_is_stopped_and_named(unseen, write, line, ending
     tab.do("step", by="episode")
 
 
+@pytest.mark.slow
 def test_a_loop_is_stopped_too_in_a_behavior_that_owns_a_resource(unseen, write):
     write(
         "behaviors/spin.py", (SPIN % "pass").replace("@behavior", '@behavior(resources={"notes": lambda me, game: []})')

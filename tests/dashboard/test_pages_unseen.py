@@ -233,6 +233,7 @@ def test_a_series_keeps_exact_means_however_it_is_fed():
     assert series.rolling(3)[-1] == pytest.approx(values[-24:].mean())
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("mode", "simulation", "small"),
     [

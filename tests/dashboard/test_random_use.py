@@ -14,6 +14,8 @@ from playchain.cli.options import overrides
 from playchain.dashboard.pages.hex.lessons import LESSONS
 from playchain.dashboard.reports import ShownReport
 
+pytestmark = pytest.mark.slow
+
 MOODY = """
 from playchain import C, D, Global, behavior
 

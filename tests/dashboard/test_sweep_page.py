@@ -75,6 +75,7 @@ def test_limits_and_read_only(unseen, folder):
     assert list(folder.iterdir()) == []
 
 
+@pytest.mark.slow
 def test_a_sweep_fills_in_stops_and_resumes_after_a_reload(unseen, write, cli):
     write("behaviors/gated.py", GATED)
     write("simulations/mine.yaml", "agents: [random, gated]\nglobals: {episodes: 2, episode_length: 9}")

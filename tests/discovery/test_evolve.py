@@ -59,6 +59,7 @@ def test_a_users_behavior_learns_to_defect_in_the_last_round(write, genes, gene)
     assert playchain.match(found.agent, "tit_for_tat", rounds=10, engine="python").scores[0] == 32
 
 
+@pytest.mark.slow
 def test_workers_and_resuming_change_nothing():
     noisy = {"noise": 0.1, "caution": 1, "generations": 4, "candidates": 8, "rounds": 4}
     whole = evolve(**noisy)

@@ -10,6 +10,8 @@ from playchain.hex.engine.playouts import play_by_patterns
 from playchain.hex.game import Position
 from playchain.native import kernel
 
+pytestmark = pytest.mark.slow
+
 # The first player is far ahead, if it saves its bridges. Its opponent has just played i5.
 LAST = 44
 POSITION = Position.of(9, ["f3", "e5", "d7"], ["a5", "b2"], SECOND).after(LAST)

@@ -170,6 +170,7 @@ SCRAPS = ["(;", ")", ";", "(", "]", "[", "\\", "\n", "é", "B[a1]", "W[b2]", "W[
 SCRAPS += ["W[resign]", "RE[W+T]", "RE[", "PB[x]y]", "AB[b1]", "PL[W]", "CA[gbk]", "CA[hex]", "SZ[2]", "AP[HexGui:0.9]"]
 
 
+@pytest.mark.slow
 def test_damaged_collections_are_read_or_refused_and_never_shrink(folder):
     @settings(max_examples=500)
     @given(st.lists(st.tuples(st.integers(0, 400), st.sampled_from(SCRAPS)), max_size=4), st.integers(1, 4))

@@ -19,6 +19,7 @@ PLENTY = Budget(simulations=1_000_000)
 solver = cache(lambda size: Solver(size, 16))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("size", "empty", "cases"), [(2, 3, 10), (3, 7, 40), (4, 9, 60), (5, 10, 25), (13, 10, 5)])
 def test_the_solver_and_its_proofs_agree_with_brute_force(size, empty, cases):
     rng = random.Random(size)

@@ -184,6 +184,7 @@ def test_bad_input(agents, settings, cause, write):
         playchain.tournament(agents, **settings)
 
 
+@pytest.mark.slow
 def test_the_ranking_plot_is_fit_for_a_page(cli, write, folder):
     write("behaviors/mine.py", "from playchain import C, behavior\n@behavior\ndef mine(me, ctx):\n    me.move = C")
     entrants = ["mine", {"agent": "random", "count": 56}]

@@ -5,6 +5,8 @@ from pathlib import Path
 
 import pytest
 
+pytestmark = pytest.mark.slow
+
 STUDIES = runpy.run_path(str(Path(__file__).parents[2] / "benchmarks" / "published_results.py"))
 
 

@@ -50,6 +50,7 @@ def expectimax(chance_of_c, rounds, noise, mine=(), theirs=()):
     return max((1 - noise) * as_played[reply] + noise * as_played[1 - reply] for reply in (C, D))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("rounds", "payoffs"), [(1, {}), (12, {}), (7, {"temptation": 9, "sucker": -2.5})])
 def test_it_equals_brute_force_for_every_deterministic_strategy(brute_force, rounds, payoffs):
     workspace = Workspace()

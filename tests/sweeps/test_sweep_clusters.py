@@ -43,6 +43,7 @@ def test_enough_work_waits_for_an_adaptive_cluster_to_grow(run_seconds, monkeypa
     assert pool.threads == 8
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(os.name != "posix", reason="it is a bash script")
 def test_the_slurm_script_runs_a_sweep(write, folder):
     pytest.importorskip("distributed")

@@ -18,6 +18,8 @@ from playchain.learning.files import save_table
 from playchain.sweeps.definition import read_definition
 from playchain.sweeps.running import run_sweep
 
+pytestmark = pytest.mark.slow
+
 PATIENCE = 120
 SLOW = """
     import os

@@ -21,6 +21,7 @@ def proofs(simulation, seed, sides):
         return [prove_individual(driver, 0, side) for side in sides]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(10))
 def test_the_default_training_is_near_the_best_possible(seed):
     (proof,) = proofs("tictactoe_q", seed, [1])
@@ -28,6 +29,7 @@ def test_the_default_training_is_near_the_best_possible(seed):
     assert proof.loss <= 0.003
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(10))
 def test_one_training_is_unbeatable_on_both_sides(seed):
     assert [proof.line for proof in proofs("tictactoe_unbeatable", seed, [0, 1])] == [None, None]

@@ -72,6 +72,7 @@ def test_wolves_and_sheep_rise_and_fall_as_in_mesa():
         assert census(results, agent).groupby("step")["count"].mean().tolist() == pytest.approx(counts, rel=0.2)
 
 
+@pytest.mark.slow
 def test_most_settlers_become_ethnocentric():
     """Hammond and Axelrod have 76% and 74%. One run strays from those by about 4 and 2 points."""
     late = census(playchain.run("ethnocentrism", engine="compiled", snapshots=0), "settler").query("step > 1900")
@@ -108,6 +109,7 @@ def test_image_scoring_picks_parents_by_fitness():
     assert np.bincount(players.get("threshold")) == pytest.approx([0, 225, 675], rel=0.15)
 
 
+@pytest.mark.slow
 def test_threshold_0_wins_far_more_often_than_the_thresholds_beside_it():
     """In 10,000 runs of a plain loop, 0 won 14%, -1 won 8% and 1 won 1%. Its lead over 6 needs that many to show."""
     results = playchain.run("image_scoring", engine="compiled", repetitions=150, snapshots=0)
@@ -115,6 +117,7 @@ def test_threshold_0_wins_far_more_often_than_the_thresholds_beside_it():
     assert wins[0] == pytest.approx(0.14, abs=0.06) and wins.get(1, 0) < 0.04 and wins[wins.index < -1].max() < wins[0]
 
 
+@pytest.mark.slow
 def test_learners_that_choose_partners_cooperate_more():
     results = playchain.run("partner_choice", engine="compiled", repetitions=2, snapshots=0)
     late = results.table("meetings").query("step > 37_500").groupby("agent", observed=True)

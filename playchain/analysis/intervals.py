@@ -12,14 +12,21 @@ _CERTAIN = 2.0**200
 """So many trials that an interval is a point."""
 
 
-def student_margin(variance: Any, count: Any) -> Any:
-    """Half the width of the interval of a mean, from the sample variance. NaN for fewer than two samples."""
+def student_margin(variance: Any, count: Any, *, to_print: bool = False) -> Any:
+    """Half the width of the interval of a mean, from the sample variance. NaN for fewer than two samples.
+
+    `to_print` asks for only five digits, which spares a default run the loading of SciPy.
+    """
     if np.all(np.asarray(count) < 2):
         return np.full(np.shape(variance), np.nan)
-    from scipy.special import stdtrit
-
     samples = np.where(np.asarray(count) < 2, np.nan, count)
-    return stdtrit(samples - 1, 0.975) * np.sqrt(variance / samples)
+    if to_print and np.all(samples >= 10):
+        quantile = sum(term / (samples - 1) ** power for power, term in enumerate(_STUDENT_SERIES))
+    else:
+        from scipy.special import stdtrit
+
+        quantile = stdtrit(samples - 1, 0.975)
+    return quantile * np.sqrt(variance / samples)
 
 
 def wilson(successes: Any, trials: Any) -> tuple[Any, Any]:
@@ -86,16 +93,12 @@ class RunningMean:
         return np.where(self.count > 0, self._mean, np.nan)
 
     @property
-    def margin(self) -> np.ndarray:
-        return np.asarray(student_margin(self._squares / np.maximum(self.count - 1, 1), self.count))
+    def variance(self) -> np.ndarray:
+        return np.asarray(self._squares / np.maximum(self.count - 1, 1))
 
     @property
-    def printed_margin(self) -> float:
-        """Of one mean, to five digits. Loading SciPy for the rest would add a tenth to a default run."""
-        if (count := float(self.count)) < 10:
-            return float(self.margin)
-        quantile = sum(term / (count - 1) ** power for power, term in enumerate(_STUDENT_SERIES))
-        return float(quantile * np.sqrt(self._squares / (count - 1) / count))
+    def margin(self) -> np.ndarray:
+        return np.asarray(student_margin(self.variance, self.count))
 
     def interval(self, *, share: bool = False, trials: Any = None) -> tuple[np.ndarray, np.ndarray]:
         return interval(self.mean, self.margin, self.count, share=share, trials=trials)

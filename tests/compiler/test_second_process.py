@@ -68,6 +68,7 @@ print(missed, all(code.ir for code in kernels._code_at.values()))
     ) == ["cccdd", "ccdcc", "[]", "True"]
 
 
+@pytest.mark.slow
 def test_the_errands_of_hex_are_the_kernels_that_its_engine_uses():
     from playchain.hex.engine import foresight
     from playchain.hex.engine.mcts import Mcts
@@ -88,6 +89,7 @@ def test_a_users_files_run_only_in_the_users_process(cold, write, folder):
     assert (moves, (folder / "ran.txt").read_text().split()) == ("cdd", [own, own])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("errand", ["'os:_exit', 3", "'no_such_module:run'", "'time:sleep', 0.1"])
 def test_what_the_second_process_fails_at_is_compiled_by_the_first(cold, errand):
     assert cold(f"busy_with({SQUARE}, {errand})\nprint(square(12))") == ["144"]
@@ -159,6 +161,7 @@ print(toolchain.failure())
     ) == ["None"]
 
 
+@pytest.mark.slow
 def test_a_pipe_gets_one_line_about_compiling_and_a_warm_run_none(folder, elsewhere):
     words = ("-m", "playchain", "tournament", "grudger", "bully", "prober", "--json")
     first, second = (elsewhere(*words, PLAYCHAIN_CACHE=folder / "cache").stderr for _ in range(2))

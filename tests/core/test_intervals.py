@@ -9,7 +9,7 @@ from pandas.testing import assert_frame_equal
 import playchain
 from playchain.analysis.curves import Curves
 from playchain.analysis.grouping import pooled_rate, with_interval
-from playchain.analysis.intervals import RunningMean
+from playchain.analysis.intervals import RunningMean, student_margin
 from playchain.analysis.results import Results
 from playchain.base.tables import Labels, row_count
 from playchain.dashboard.charts import Series
@@ -142,4 +142,5 @@ def test_a_run_of_one_episode_has_the_one_tick_0():
 @pytest.mark.parametrize("count", [2, 9, 10, 11, 50, 5000])
 def test_the_printed_margin_is_students(count):
     running = RunningMean.of(np.arange(count, dtype=float) ** 2)
-    assert running.printed_margin == pytest.approx(float(running.margin), rel=1e-5)
+    printed = student_margin(running.variance, running.count, to_print=True)
+    assert printed == pytest.approx(float(running.margin), rel=1e-5)

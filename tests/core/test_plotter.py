@@ -75,6 +75,7 @@ def assert_complete(run):
     assert [pixels(run / name).shape for name in PLOTS] == [(675, 1200, 4)] * 2
 
 
+@pytest.mark.slow
 @needs_a_plotter
 @pytest.mark.parametrize(
     "words",

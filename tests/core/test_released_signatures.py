@@ -12,6 +12,7 @@ from inspect import Parameter
 from pathlib import Path
 
 import pytest
+from pydantic import BaseModel
 
 LISTING = (Path(__file__).parent.parent / "samples" / "signatures.txt").read_text()
 RELEASED = {
@@ -50,6 +51,8 @@ def broken(module, member):
         found = inspect.getattr_static(found, attribute) if attribute else found
     except AttributeError:
         return "it is gone"
+    if inspect.isclass(found) and issubclass(found, BaseModel):
+        found.model_rebuild()  # until it is built, it seems to take anything
     if not inspect.isclass(found):
         found = getattr(found, "py_func", None) or getattr(found, "__func__", found)
     return misfit(found, parameters.removesuffix(")")) if has_parameters else None

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from playchain.analysis.curves import final_rewards
-from playchain.analysis.intervals import wilson
+from playchain.analysis.intervals import student_margin, wilson
 from playchain.analysis.reports.episodes import EpisodesReport
 from playchain.analysis.reports.full_tables import full_tables, fullness
 from playchain.analysis.reports.one_shot import one_shot_facts
@@ -141,7 +141,7 @@ class MatrixDuelReport(EpisodesReport):
             else final_rewards(batches, self.names, self.steps, repeated=self.repetitions > 1)
         )
         final = finals[self.names.index(name)]
-        reward, margin = float(final.mean), final.printed_margin
+        reward, margin = float(final.mean), float(student_margin(final.variance, final.count, to_print=True))
         text = f"The ceiling, the most that any player could expect in the place of {name}, is {value:,.1f} an episode."
         if np.isnan(margin):
             return f"{text}\nThe run is too short to say how near it came."

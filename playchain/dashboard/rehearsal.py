@@ -4,23 +4,19 @@ from collections.abc import Iterator
 from contextlib import closing
 
 from playchain.driver import Driver
-from playchain.hex.engine import foresight
-from playchain.hex.player import AgentPlayer
+from playchain.hex import player
 from playchain.hosting.host import Host
-from playchain.native import toolchain
-from playchain.native.ahead import Errand, chore
-from playchain.version import __version__
+from playchain.native.ahead import Errand
+from playchain.native.kernels import chore
 from playchain.workspace.bundled import BUNDLED_ROOT
 from playchain.workspace.plan import DEFAULT_SIMULATION, make_plan
 
 
 def errands() -> Iterator[Errand]:
-    release = __version__, toolchain.identity()
-    yield from (chore(release, f"{__name__}:simulate", name) for name in (DEFAULT_SIMULATION, "tictactoe_q"))
-    yield chore(release, f"{__name__}:sit_down_to_tictactoe")
-    yield from foresight.errands()
-    yield chore(release, f"{__name__}:sit_down_to_hex")
-    yield from (chore(release, f"{__name__}:simulate", name) for name in ("ipd_tournament", "schelling"))
+    yield from (chore(f"{__name__}:simulate", name) for name in (DEFAULT_SIMULATION, "tictactoe_q"))
+    yield chore(f"{__name__}:sit_down_to_tictactoe")
+    yield from player.errands()
+    yield from (chore(f"{__name__}:simulate", name) for name in ("ipd_tournament", "schelling"))
 
 
 def simulate(name: str) -> None:
@@ -31,8 +27,3 @@ def simulate(name: str) -> None:
 def sit_down_to_tictactoe() -> None:
     with closing(Host("tictactoe", "minimax", workspace=BUNDLED_ROOT)) as host:
         host.start(1).advance()
-
-
-def sit_down_to_hex() -> None:
-    with closing(AgentPlayer(workspace=BUNDLED_ROOT)) as player:
-        player.prepare(player.plan.settings["size"], player.plan.settings["opening_rule"])

@@ -1,7 +1,8 @@
 """Any agent as a Hex player that can be asked about any position: for HTP, puzzles, the terminal and the dashboard."""
 
 import time
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import closing
 from threading import Event
 from typing import Any
 
@@ -12,6 +13,7 @@ from playchain.native import kernels
 from playchain.native.ahead import Errand, second_process
 from playchain.search.budget import Progress, Report
 from playchain.search.thinker import Thinker
+from playchain.workspace.bundled import BUNDLED_ROOT
 from playchain.workspace.plan import ARGUMENT, make_plan
 
 
@@ -37,7 +39,7 @@ class AgentPlayer:
     def compile_ahead(self) -> bool:
         """Start compiling `hex_mcts` on another core, if the agent uses it. Returns whether it does."""
         if uses_mcts := self._uses_mcts():
-            kernels.compile_ahead(_errands)
+            kernels.compile_ahead(errands)
         return uses_mcts
 
     def prepare(self, size: int, opening_rule: str) -> None:
@@ -46,7 +48,7 @@ class AgentPlayer:
         if self._driver is None or any(self.plan.settings[name] != value for name, value in game.items()):
             plan = self.plan.changed(game)
             if self._uses_mcts():
-                second_process.foresee(_errands)
+                second_process.foresee(_engine_errands)
             driver = Driver(plan)
             self.close()
             self.plan, self._driver = plan, driver
@@ -92,7 +94,18 @@ class AgentPlayer:
         return [resource for resource in resources.values() if isinstance(resource, Thinker)]
 
 
-def _errands() -> Iterable[Errand]:
-    from playchain.hex.engine.foresight import errands
+def errands() -> Iterator[Errand]:
+    """All that a game against `hex_mcts` compiles."""
+    yield from _engine_errands()
+    yield kernels.chore(f"{__name__}:_sit_down_to_a_game")
 
-    return errands()
+
+def _engine_errands() -> Iterator[Errand]:
+    from playchain.hex.engine import foresight
+
+    return foresight.errands()
+
+
+def _sit_down_to_a_game() -> None:
+    with closing(AgentPlayer(workspace=BUNDLED_ROOT)) as player:
+        player.prepare(player.plan.settings["size"], player.plan.settings["opening_rule"])

@@ -5,7 +5,6 @@ the cache: if it fails, this process finds none and compiles as usual. The proce
 """
 
 import atexit
-import hashlib
 import io
 import json
 import os
@@ -31,7 +30,8 @@ IDLE_SECONDS = 5.0
 _SECONDS_TO_END = 0.2
 _DONE = "done"
 BACKEND = "playchain.native.backend.linker"
-_CHORE = "playchain_chore_"
+CHORE = "playchain_chore_"
+"""Begins the symbol of an errand that leaves only a mark that it was run."""
 _MAIN = (
     "import gc, sys; gc.set_threshold(1_000_000); sys.path[:] = sys.argv[1:]; "
     "from playchain.native import ahead, toolchain; ahead.serve(toolchain.try_here)"
@@ -50,11 +50,6 @@ class Errand(NamedTuple):
 
 Errands = Callable[[], Iterable[Errand]]
 """What one simulation or engine needs, the most urgent first."""
-
-
-def chore(occasion: Any, function: str, *args: Any) -> Errand:
-    """An errand whose kernels are not known here. It is run once for each `occasion`."""
-    return Errand(_CHORE + hashlib.sha256(repr((occasion, function, args)).encode()).hexdigest()[:32], function, args)
 
 
 class Trial:
@@ -223,7 +218,7 @@ def serve(trial: Callable[[], None]) -> None:
         _say_done()
         os.environ["PLAYCHAIN_CACHE"], symbol, function, args = json.loads(lines.get())
         resolve_name(function)(*args)
-        if symbol.startswith(_CHORE):
+        if symbol.startswith(CHORE):
             cache.write(cache.ObjectCode(symbol, "None", [], b""))
         if not cache.has(symbol):  # the cache cannot be written, or the first process has changed what the code reads
             return

@@ -10,10 +10,11 @@ from functools import partial, update_wrapper
 from typing import Any, overload
 
 from playchain.native import cache, loading, toolchain
-from playchain.native.ahead import Errand, Errands, second_process
+from playchain.native.ahead import CHORE, Errand, Errands, second_process
 from playchain.native.arrays import as_plain
 from playchain.native.calls import CannotCompile, MachineFunction, Spec, flattened, spec_of
-from playchain.native.fingerprint import Survey
+from playchain.native.fingerprint import Survey, fingerprint
+from playchain.version import __version__
 
 _lock = threading.RLock()
 _by_symbol: dict[str, MachineFunction] = {}
@@ -110,6 +111,11 @@ class Kernel:
 def _cached(symbol: str) -> cache.ObjectCode | None:
     code = cache.read(symbol)
     return code if code and loading.can_load(code) else None
+
+
+def chore(function: str, *args: Any) -> Errand:
+    """An errand whose kernels are not known here. It is run once for each version and toolchain."""
+    return Errand(CHORE + fingerprint(function, args, __version__, toolchain.identity()), function, args)
 
 
 def compile_ahead(errands: Errands) -> None:

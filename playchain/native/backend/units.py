@@ -38,8 +38,8 @@ class Unit:
     def add_ir_module(self, module: Any) -> None:
         if getattr(self.function, "seldom", False) and (own := module.globals.get(self.symbol)):
             own.attributes.discard("alwaysinline")
-            for attribute in ("noinline", "cold", "optsize"):
-                own.attributes.add(attribute)
+            own.attributes.add("noinline")
+            own.attributes.add("cold")
         self.modules.append(llvm.parse_assembly(cgutils.normalize_ir_text(str(module))))
 
     def add_linking_library(self, library: Any) -> None:

@@ -47,16 +47,14 @@ class Frame:
 
     def call(self, unit: Any, args: list[Any]) -> tuple[Any, Any]:
         """Returns the status, and the result."""
-        function_type = self.code.context.call_conv.get_function_type(unit.return_type, unit.arg_types)
-        function = cgutils.get_or_insert_function(self.code.module, function_type, unit.symbol)
-        return self.call_at(function, unit.return_type, unit.arg_types, args)
-
-    def call_at(self, function: Any, return_type: Any, arg_types: Any, args: list[Any]) -> tuple[Any, Any]:
         builder, context = self.code.builder, self.code.context
-        result = cgutils.alloca_once(builder, function.function_type.args[0].pointee, zfill=True)
-        flat = context.get_arg_packer(arg_types).as_arguments(builder, args)
+        convention = context.call_conv
+        function_type = convention.get_function_type(unit.return_type, unit.arg_types)
+        function = cgutils.get_or_insert_function(self.code.module, function_type, unit.symbol)
+        result = cgutils.alloca_once(builder, function_type.args[0].pointee, zfill=True)
+        flat = context.get_arg_packer(unit.arg_types).as_arguments(builder, args)
         status = builder.call(function, [result, self.slot, *flat])
-        return status, context.get_returned_value(builder, return_type, builder.load(result))
+        return status, context.get_returned_value(builder, unit.return_type, builder.load(result))
 
     def pass_on(self, status: Any) -> None:
         """Fail as the callee did, in a function that numba lowers."""

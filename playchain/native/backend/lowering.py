@@ -8,7 +8,7 @@ from numba.core.typing.templates import signature
 
 from playchain.native.backend.brief import BriefLower
 from playchain.native.backend.callees import getter_of
-from playchain.native.backend.frames import PYTHON_ERROR, Frame, is_failure
+from playchain.native.backend.frames import PYTHON_ERROR, Frame
 from playchain.native.backend.memory import ITEMS, Memory
 from playchain.native.backend.tuples import TupleAt, load_member
 from playchain.native.backend.types import INT, Callee, Constant, Refusal, StructType, member_type
@@ -106,11 +106,6 @@ class Lowering(Memory, BriefLower):
         return self.call_function(function, unit.return_type, unit.arg_types, args)
 
     def call_function(self, function: Any, return_type: Any, arg_types: Any, args: list[Any]) -> Any:
-        if not self.func_ir.func_id.code.co_exceptiontable:  # with no `try`, the callee's exception is ours
-            status, result = self.frame.call_at(function, return_type, arg_types, args)
-            with cgutils.if_unlikely(self.builder, is_failure(self.builder, status)):
-                self.builder.ret(status)
-            return result
         status, result = self.call_conv.call_function(self.builder, function, return_type, arg_types, args)
         with cgutils.if_unlikely(self.builder, status.is_error):
             self.call_conv.return_status_propagate(self.builder, status)

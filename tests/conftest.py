@@ -8,6 +8,7 @@ from typing import NamedTuple
 import pytest
 from hypothesis import Phase, settings
 
+from playchain.base.cores import usable_cores
 from playchain.chain.declarations import loose_behaviors
 from playchain.cli import main
 
@@ -27,9 +28,7 @@ def pytest_configure(config):
 
 def pytest_xdist_auto_num_workers(config):
     """Tests that are named by their files run in this process, where a debugger works."""
-    from playchain.sweeps.pools import worker_count
-
-    return worker_count(None, MAX_WORKERS) if any(Path(name).is_dir() for name in config.args) else 0
+    return min(usable_cores(), MAX_WORKERS) if any(Path(name).is_dir() for name in config.args) else 0
 
 
 @pytest.hookimpl(tryfirst=True)

@@ -101,9 +101,10 @@ def openspiel(size: int, seed: int) -> Chooser:
 def opponent(options: argparse.Namespace) -> Side:
     name, size, seed = options.opponent, options.size, options.seed + 1000
     if name == "htp":
+        others = set(psutil.Process().children())
         program = HtpProgram(options.command, setup=options.setup)
         program.prepare(size)
-        PROGRAMS.extend(psutil.Process().children())
+        PROGRAMS.extend(set(psutil.Process().children()) - others)
         return Side(name, lambda position, _: Choice(program.choose(position)), 0, lambda: program.prepare(size))
     switch, _, part = name.partition(":")
     if switch in ("with", "without"):

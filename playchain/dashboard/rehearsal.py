@@ -6,17 +6,17 @@ from contextlib import closing
 from playchain.driver import Driver
 from playchain.hex import player
 from playchain.hosting.host import Host
-from playchain.native.ahead import Errand
-from playchain.native.kernels import chore
+from playchain.native.ahead import Chore
+from playchain.native.kernels import once
 from playchain.workspace.bundled import BUNDLED_ROOT
 from playchain.workspace.plan import DEFAULT_SIMULATION, make_plan
 
 
-def errands() -> Iterator[Errand]:
-    yield from (chore(f"{__name__}:simulate", name) for name in (DEFAULT_SIMULATION, "tictactoe_q"))
-    yield chore(f"{__name__}:sit_down_to_tictactoe")
-    yield from player.errands()
-    yield from (chore(f"{__name__}:simulate", name) for name in ("ipd_tournament", "schelling"))
+def chores() -> Iterator[Chore]:
+    yield from (once(f"{__name__}:simulate", name) for name in (DEFAULT_SIMULATION, "tictactoe_q"))
+    yield once(f"{__name__}:sit_down_to_tictactoe")
+    yield from player.chores()
+    yield from (once(f"{__name__}:simulate", name) for name in ("ipd_tournament", "schelling"))
 
 
 def simulate(name: str) -> None:

@@ -9,8 +9,8 @@ from typing import Any
 from playchain.driver import Driver, report_notes
 from playchain.games.board import FIRST
 from playchain.hex.game import RESIGN, Position
-from playchain.native import kernels
-from playchain.native.ahead import Errand, second_process
+from playchain.native import cache, kernels
+from playchain.native.ahead import Chore, second_process
 from playchain.search.budget import Progress, Report
 from playchain.search.thinker import Thinker
 from playchain.workspace.bundled import BUNDLED_ROOT
@@ -39,7 +39,7 @@ class AgentPlayer:
     def compile_ahead(self) -> bool:
         """Start compiling `hex_mcts` on another core, if the agent uses it. Returns whether it does."""
         if uses_mcts := self._uses_mcts():
-            kernels.compile_ahead(errands)
+            kernels.compile_ahead(chores)
         return uses_mcts
 
     def prepare(self, size: int, opening_rule: str) -> None:
@@ -48,7 +48,7 @@ class AgentPlayer:
         if self._driver is None or any(self.plan.settings[name] != value for name, value in game.items()):
             plan = self.plan.changed(game)
             if self._uses_mcts():
-                second_process.foresee(_engine_errands)
+                second_process.foresee(_engine_chores)
             driver = Driver(plan)
             self.close()
             self.plan, self._driver = plan, driver
@@ -94,16 +94,17 @@ class AgentPlayer:
         return [resource for resource in resources.values() if isinstance(resource, Thinker)]
 
 
-def errands() -> Iterator[Errand]:
-    """All that a game against `hex_mcts` compiles."""
-    yield from _engine_errands()
-    yield kernels.chore(f"{__name__}:_sit_down_to_a_game")
+def chores() -> Iterator[Chore]:
+    """All that a game against `hex_mcts` compiles. Where the engine is in the cache, so are the rules."""
+    if missing := [chore for chore in _engine_chores() if not cache.has(chore.symbol)]:
+        yield from missing
+        yield kernels.once(f"{__name__}:_sit_down_to_a_game")
 
 
-def _engine_errands() -> Iterator[Errand]:
+def _engine_chores() -> Iterator[Chore]:
     from playchain.hex.engine import foresight
 
-    return foresight.errands()
+    return foresight.chores()
 
 
 def _sit_down_to_a_game() -> None:

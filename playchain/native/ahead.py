@@ -1,6 +1,6 @@
-"""A second process that compiles on another core. It begins with the toolchain's trial, and then runs errands.
+"""A second process that compiles on another core. It begins with the toolchain's trial, and then runs chores.
 
-An errand names a function of playchain and plain data, so no user's code runs there. Its only result is an entry in
+A chore names a function of playchain and plain data, so no user's code runs there. Its only result is an entry in
 the cache: if it fails, this process finds none and compiles as usual. The process ends when its input closes.
 """
 
@@ -26,19 +26,19 @@ from playchain.native import cache
 from playchain.native.calls import CannotCompile
 
 IDLE_SECONDS = 5.0
-"""How long the process waits for another errand."""
+"""How long the process waits for another chore."""
 _SECONDS_TO_END = 0.2
 _DONE = "done"
 BACKEND = "playchain.native.backend.linker"
-CHORE = "playchain_chore_"
-"""Begins the symbol of an errand that leaves only a mark that it was run."""
+MARK = "playchain_done_"
+"""Begins the symbol of a chore that leaves only a mark that it was run."""
 _MAIN = (
     "import gc, sys; gc.set_threshold(1_000_000); sys.path[:] = sys.argv[1:]; "
     "from playchain.native import ahead, toolchain; ahead.serve(toolchain.try_here)"
 )
 
 
-class Errand(NamedTuple):
+class Chore(NamedTuple):
     symbol: str
     """What it leaves in the cache."""
     function: str
@@ -48,7 +48,7 @@ class Errand(NamedTuple):
     """Does the same in this process."""
 
 
-Errands = Callable[[], Iterable[Errand]]
+Chores = Callable[[], Iterable[Chore]]
 """What one simulation or engine needs, the most urgent first."""
 
 
@@ -62,18 +62,18 @@ class Trial:
 class SecondProcess:
     def __init__(self) -> None:
         self._changed = threading.Condition()
-        self._foreseen: deque[Errands] = deque(maxlen=8)
-        self._waiting: dict[str, Errand] = {}
-        self._siblings: dict[str, list[Errand]] = {}
-        self._in_hand: Errand | None = None
+        self._foreseen: deque[Chores] = deque(maxlen=8)
+        self._waiting: dict[str, Chore] = {}
+        self._siblings: dict[str, list[Chore]] = {}
+        self._in_hand: Chore | None = None
         self._trial: Trial | None = None
         """While there is a process."""
         self._process: subprocess.Popen[bytes] | None = None
         self._is_useful = True
 
-    def foresee(self, errands: Errands) -> None:
+    def foresee(self, chores: Chores) -> None:
         """This costs nothing while the cache has all that is asked of it."""
-        self._foreseen.append(errands)
+        self._foreseen.append(chores)
 
     def trial(self) -> Trial:
         """Start the process if need be."""
@@ -87,10 +87,10 @@ class SecondProcess:
         """Set the process to work on what is foreseen and not in the cache. None is started for the `needed` alone."""
         with suppress(IndexError):
             while self._is_useful and _has_a_spare_core():
-                errands = [errand for errand in self._foreseen.popleft()() if not cache.has(errand.symbol)]
+                chores = [chore for chore in self._foreseen.popleft()() if not cache.has(chore.symbol)]
                 with self._changed:
-                    self._waiting |= {errand.symbol: errand for errand in errands if not self._is_at(errand.symbol)}
-                    self._siblings |= {errand.symbol: errands for errand in errands}
+                    self._waiting |= {chore.symbol: chore for chore in chores if not self._is_at(chore.symbol)}
+                    self._siblings |= {chore.symbol: chores for chore in chores}
                     if self._waiting.keys() - {needed}:
                         self.trial()
                     self._changed.notify_all()
@@ -101,7 +101,7 @@ class SecondProcess:
             with self._changed:
                 self._waiting.pop(symbol, None)
                 siblings = self._siblings.get(symbol, [])
-                work = next((errand for errand in siblings if errand.here and errand.symbol in self._waiting), None)
+                work = next((chore for chore in siblings if chore.here and chore.symbol in self._waiting), None)
                 if not (work and work.here and self._is_at(symbol)):
                     self._changed.wait_for(lambda: not self._is_at(symbol))
                     self._siblings.pop(symbol, None)
@@ -154,12 +154,12 @@ class SecondProcess:
                 trial.verdict.set_exception(InterruptedError())
                 return
             trial.verdict.set_result(failure)
-            while not failure and (errand := self._next_errand()):
-                failure = _carry_out(process, errand)
+            while not failure and (chore := self._next_chore()):
+                failure = _carry_out(process, chore)
             if failure:
                 self.do_without()
 
-    def _next_errand(self) -> Errand | None:
+    def _next_chore(self) -> Chore | None:
         with self._changed:
             self._in_hand = None
             self._changed.notify_all()
@@ -182,9 +182,9 @@ def _has_a_spare_core() -> bool:
     return usable_cores() > 1 and not (workers and workers.parent_process())
 
 
-def _carry_out(process: Any, errand: Errand) -> str | None:
+def _carry_out(process: Any, chore: Chore) -> str | None:
     with suppress(OSError, ValueError):  # it has ended, or is being stopped
-        process.stdin.write(json.dumps([str(cache.cache_folder().absolute()), *errand[:3]]).encode() + b"\n")
+        process.stdin.write(json.dumps([str(cache.cache_folder().absolute()), *chore[:3]]).encode() + b"\n")
     return _failure_of(process)
 
 
@@ -204,8 +204,8 @@ def serve(trial: Callable[[], None]) -> None:
     lines: queue.SimpleQueue[bytes] = queue.SimpleQueue()
 
     def listen() -> None:
-        with open(0, "rb", closefd=False) as errands:  # Python aborts if it exits while `sys.stdin` is being read
-            for line in errands:
+        with open(0, "rb", closefd=False) as chores:  # Python aborts if it exits while `sys.stdin` is being read
+            for line in chores:
                 lines.put(line)
         with cache.writing:
             os._exit(0)
@@ -218,7 +218,7 @@ def serve(trial: Callable[[], None]) -> None:
         _say_done()
         os.environ["PLAYCHAIN_CACHE"], symbol, function, args = json.loads(lines.get())
         resolve_name(function)(*args)
-        if symbol.startswith(CHORE):
+        if symbol.startswith(MARK):
             cache.write(cache.ObjectCode(symbol, "None", [], b""))
         if not cache.has(symbol):  # the cache cannot be written, or the first process has changed what the code reads
             return

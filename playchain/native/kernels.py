@@ -10,7 +10,7 @@ from functools import partial, update_wrapper
 from typing import Any, overload
 
 from playchain.native import cache, loading, toolchain
-from playchain.native.ahead import CHORE, Errand, Errands, second_process
+from playchain.native.ahead import MARK, Chore, Chores, second_process
 from playchain.native.arrays import as_plain
 from playchain.native.calls import CannotCompile, MachineFunction, Spec, flattened, spec_of
 from playchain.native.fingerprint import Survey, fingerprint
@@ -73,9 +73,9 @@ class Kernel:
             self._by_specs[specs] = _by_symbol[symbol]
         return self._by_specs[specs]
 
-    def errand(self, specs: tuple[Spec, ...], function: str, *args: Any) -> Errand:
+    def chore(self, specs: tuple[Spec, ...], function: str, *args: Any) -> Chore:
         """`function` is a "module:function" that compiles this kernel in any process, given these plain `args`."""
-        return Errand(self._survey(specs)[0], function, args, partial(self.compile_for, specs))
+        return Chore(self._survey(specs)[0], function, args, partial(self.compile_for, specs))
 
     def _survey(self, specs: tuple[Spec, ...]) -> tuple[str, Survey]:
         survey = Survey(self.py_func, specs, self.checked, self.from_the_end, toolchain.identity())
@@ -113,17 +113,17 @@ def _cached(symbol: str) -> cache.ObjectCode | None:
     return code if code and loading.can_load(code) else None
 
 
-def chore(function: str, *args: Any) -> Errand:
-    """An errand whose kernels are not known here. It is run once for each version and toolchain."""
-    return Errand(CHORE + fingerprint(function, args, __version__, toolchain.identity()), function, args)
+def once(function: str, *args: Any) -> Chore:
+    """A chore whose kernels are not known here. It is run once for each version and toolchain."""
+    return Chore(MARK + fingerprint(function, args, __version__, toolchain.identity()), function, args)
 
 
-def compile_ahead(errands: Errands) -> None:
+def compile_ahead(chores: Chores) -> None:
     """Have the second process start on those that the cache lacks, before any is asked for. This returns at once."""
 
     def hand_out() -> None:
         if not toolchain.failure():
-            second_process.foresee(errands)
+            second_process.foresee(chores)
             second_process.hand_out()
 
     threading.Thread(target=hand_out, daemon=True).start()

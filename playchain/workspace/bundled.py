@@ -14,7 +14,7 @@ BUNDLED_ROOT = _PACKAGE / "bundled" if (_PACKAGE / "bundled").is_dir() else _PAC
 
 
 def compile_step(named: dict[str, list[str]], chain: list[str], use: dict[str, str], space: int) -> None:
-    """An errand of the second process. `named` gives the name, the game and the file's stem of each behavior."""
+    """A chore of the second process. `named` gives the name, the game and the file's stem of each behavior."""
     Kind(chain, lambda name: _behavior(*named[name]), use, space).compiled("", risks=False)
 
 

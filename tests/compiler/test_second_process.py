@@ -17,17 +17,17 @@ pytestmark = pytest.mark.skipif(usable_cores() < 2, reason="with one core there 
 PRELUDE = """
 import os, sys, time
 from playchain.native import cache, kernel
-from playchain.native.ahead import Errand, second_process
+from playchain.native.ahead import Chore, second_process
 
-def wait_for(errands):
-    second_process.foresee(lambda: errands)
+def wait_for(chores):
+    second_process.foresee(lambda: chores)
     second_process.hand_out()
     deadline = time.monotonic() + 200
-    while not all(cache.has(errand.symbol) for errand in errands) and time.monotonic() < deadline:
+    while not all(cache.has(chore.symbol) for chore in chores) and time.monotonic() < deadline:
         time.sleep(0.05)
 
 def busy_with(symbol, function, *args):
-    second_process.foresee(lambda: [Errand(symbol, function, args)])
+    second_process.foresee(lambda: [Chore(symbol, function, args)])
     second_process.hand_out()
     while second_process._waiting:
         time.sleep(0.001)
@@ -36,7 +36,7 @@ def busy_with(symbol, function, *args):
 def square(n):
     return n * n
 """
-SQUARE = "square.errand((int,), '').symbol"
+SQUARE = "square.chore((int,), '').symbol"
 
 
 @pytest.fixture
@@ -59,7 +59,7 @@ from playchain.episodes import foresight
 from playchain.native import kernels
 from playchain.workspace.plan import make_plan
 plan = make_plan({"game": "ipd", "schedule": "round_robin", "agents": ["grudger", "cycler_ccd"]})
-wait_for(list(foresight._errands({entrant.kind: "" for entrant in plan.entrants}, plan.game.family, 2)))
+wait_for(list(foresight._chores({entrant.kind: "" for entrant in plan.entrants}, plan.game.family, 2)))
 with kernels.report_compiling((missed := []).append):
     print(*playchain.match("grudger", "cycler_ccd", rounds=5).moves)
     playchain.run({"game": "ipd", "schedule": "round_robin", "agents": ["grudger", "cycler_ccd"]})
@@ -69,7 +69,7 @@ print(missed, all(code.ir for code in kernels._code_at.values()))
 
 
 @pytest.mark.slow
-def test_the_errands_of_hex_are_the_kernels_that_its_engine_uses():
+def test_the_chores_of_hex_are_the_kernels_that_its_engine_uses():
     from playchain.hex.engine import foresight
     from playchain.hex.engine.mcts import Mcts
     from playchain.hex.game import Position
@@ -90,9 +90,9 @@ def test_a_users_files_run_only_in_the_users_process(cold, write, folder):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("errand", ["'os:_exit', 3", "'no_such_module:run'", "'time:sleep', 0.1"])
-def test_what_the_second_process_fails_at_is_compiled_by_the_first(cold, errand):
-    assert cold(f"busy_with({SQUARE}, {errand})\nprint(square(12))") == ["144"]
+@pytest.mark.parametrize("chore", ["'os:_exit', 3", "'no_such_module:run'", "'time:sleep', 0.1"])
+def test_what_the_second_process_fails_at_is_compiled_by_the_first(cold, chore):
+    assert cold(f"busy_with({SQUARE}, {chore})\nprint(square(12))") == ["144"]
 
 
 def test_while_it_waits_the_first_process_compiles_what_else_is_needed(cold):
@@ -100,8 +100,8 @@ def test_while_it_waits_the_first_process_compiles_what_else_is_needed(cold):
         f"""
 import threading
 cube = kernel(lambda n: n * n * n)
-later = cube.errand((int,), "os:abort")
-second_process.foresee(lambda: [Errand({SQUARE}, "time:sleep", (1000,)), later])
+later = cube.chore((int,), "os:abort")
+second_process.foresee(lambda: [Chore({SQUARE}, "time:sleep", (1000,)), later])
 second_process.hand_out()
 while not second_process._in_hand:
     time.sleep(0.001)
@@ -115,7 +115,7 @@ print(waiting.is_alive(), cube(3))
 
 
 @pytest.mark.skipif(not hasattr(os, "fork"), reason="there is no fork here")
-def test_a_forked_child_does_not_wait_for_its_parents_errand(cold):
+def test_a_forked_child_does_not_wait_for_its_parents_chore(cold):
     assert cold(
         f"""
 import warnings
@@ -166,3 +166,22 @@ def test_a_pipe_gets_one_line_about_compiling_and_a_warm_run_none(folder, elsewh
     words = ("-m", "playchain", "tournament", "grudger", "bully", "prober", "--json")
     first, second = (elsewhere(*words, PLAYCHAIN_CACHE=folder / "cache").stderr for _ in range(2))
     assert (first.count("compiling"), second.count("compiling")) == (1, 0)
+
+
+@pytest.mark.slow
+def test_the_dashboard_has_compiled_its_first_page_before_it_is_asked(cold):
+    assert cold(
+        """
+from itertools import islice
+import playchain
+from playchain.dashboard import rehearsal
+from playchain.native import kernels
+first = list(islice(rehearsal.chores(), 1))
+kernels.compile_ahead(lambda: first)
+while not cache.has(first[0].symbol):
+    time.sleep(0.05)
+with kernels.report_compiling((missed := []).append):
+    playchain.run(episodes=3)
+print(missed)
+"""
+    ) == ["[]"]

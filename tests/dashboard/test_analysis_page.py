@@ -126,16 +126,17 @@ def test_globals_yaml_is_followed_saved_and_may_be_broken(open_tab, expect, work
 
 
 def test_a_users_own_global_gets_a_slider_and_compiling_shows(open_tab, expect, tmp_path_factory, monkeypatch):
-    """On a server of its own, which is read-only and has compiled nothing."""
+    """On a server of its own, which is read-only and has an empty cache."""
     folder = tmp_path_factory.mktemp("class")
     (folder / "behaviors").mkdir()
     (folder / "behaviors" / "mine.py").write_text(MINE)
     monkeypatch.setenv("PLAYCHAIN_CACHE", str(tmp_path_factory.mktemp("cache")))
     server = Server(folder, "--read-only")
     try:
-        tab = open_tab(on=server, settle=False)
-        expect(tab.page.get_by_role("status")).to_contain_text("Compiling")
-        tab.select("Opponent", "moody")
+        tab = open_tab(on=server)
+        tab.page.get_by_role("combobox", name="Opponent", exact=True).select_option(label="moody")
+        expect(tab.page.get_by_role("status")).to_contain_text("Compiling moody")
+        tab.settle()
         expect(tab.stat("Exact ceiling")).to_have_text("500.0")
         tab.page.get_by_role("slider", name="spite").press("End")
         expect(tab.stat("Exact ceiling")).to_have_text("100.0")

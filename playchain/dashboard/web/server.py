@@ -74,7 +74,7 @@ def serve(root: Path, host: str, port: int, *, read_only: bool, open_browser: bo
         print(f"The dashboard is at {url} (Ctrl-C stops it).", flush=True)
         if open_browser:
             threading.Thread(target=webbrowser.open, args=(url,), daemon=True).start()
-        kernels.compile_ahead(rehearsal.errands)
+        kernels.compile_ahead(rehearsal.chores)
         # Mesa is slow to import. The browser starts meanwhile, and no click has to wait for it.
         import_module("playchain.model")
         sys.setswitchinterval(_SWITCH_SECONDS)

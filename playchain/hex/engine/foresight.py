@@ -1,4 +1,4 @@
-"""The kernels of `hex_mcts`, as errands for the second process. They are the same for every size and setting."""
+"""The kernels of `hex_mcts`, as chores for the second process. They are the same for every size and setting."""
 
 from collections.abc import Iterator
 from functools import cache
@@ -14,13 +14,13 @@ from playchain.hex.engine.tree import keep_subtree, new_tree
 from playchain.hex.game import Position
 from playchain.hex.rules import MIN_SIZE
 from playchain.native import Kernel
-from playchain.native.ahead import Errand
+from playchain.native.ahead import Chore
 from playchain.native.calls import Spec, spec_of
 
 
-def errands() -> Iterator[Errand]:
+def chores() -> Iterator[Chore]:
     for number, (kernel, specs) in enumerate(_kernels()):
-        yield kernel.errand(specs, f"{__name__}:compile_kernel", number)
+        yield kernel.chore(specs, f"{__name__}:compile_kernel", number)
 
 
 def compile_kernel(number: int) -> None:

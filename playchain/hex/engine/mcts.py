@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from playchain.hex.engine.engine import Engine
-from playchain.hex.engine.foresight import errands
+from playchain.hex.engine.foresight import chores
 from playchain.hex.engine.grid import WIDTH
 from playchain.hex.engine.network import Network, shipped_network
 from playchain.hex.engine.patterns import Patterns, shipped_patterns
@@ -51,7 +51,7 @@ class Mcts(Engine):
         network: Network | None = None,
     ) -> None:
         super().__init__(size)
-        second_process.foresee(errands)
+        second_process.foresee(chores)
         usual = WITH_NETWORK if knowledge.has_network else WITH_PRIORS if knowledge.priors else WITHOUT_PRIORS
         usual = usual._replace(fill_playouts=knowledge.inferior)
         tuning = (tuning or usual)._replace(pattern_playouts=knowledge.playouts)

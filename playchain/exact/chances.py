@@ -115,12 +115,12 @@ class Coins(Dice):
 def every_way(work: Callable[[Dice], Result], made_of: type[Dice] = Dice) -> Iterator[tuple[Result, Any]]:
     """What `work` returns for each way that its dice can fall, with that way's chance."""
     dice = made_of()
-    for way in range(1, dice.max_ways + 1):
+    for _ in range(dice.max_ways):
         yield work(dice), dice.probability
-        if way == dice.max_ways and dice._others:
-            raise Unlistable
-        if not dice.advance():
+        if not dice._others:
             return
+        dice.advance()
+    raise Unlistable
 
 
 def settled(value: Any) -> Any:

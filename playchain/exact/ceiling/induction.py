@@ -115,14 +115,18 @@ class Induction:
         for number, belief in enumerate(beliefs):
             mine, theirs, score, their_score = belief.past
             for move, minds in self._minds_by_move(belief).items():
+                sure = dict.fromkeys(minds, 1.0) if len(minds) == 1 else None  # as usual, and there is nothing to merge
                 layer.beliefs.append(number)
                 layer.moves.append(move)
                 layer.chances.append(sum(minds.values()))
                 for reply, payoff, their_payoff in self.outcomes[move]:
                     past = Past(mine + chr(move), theirs + reply, score + payoff, their_score + their_payoff)
-                    key, merged = (None, minds) if is_last else self._merged(minds, past)
-                    layer.children.append(numbers.setdefault(key, len(following)))
-                    if len(numbers) > len(following):
+                    if is_last:
+                        key, merged = None, minds
+                    else:
+                        key, merged = (self.reads.key(*sure, past), sure) if sure else self._merged(minds, past)
+                    layer.children.append(child := numbers.setdefault(key, len(following)))
+                    if child == len(following):
                         following.append(Belief(past, merged))
             if self.opponent.passes_run > 4 * MAX_STATES or len(following) * self.weight > MAX_STATES:
                 raise TooManyStates

@@ -85,8 +85,8 @@ class Reads:
         """The next round's key follows from this one and the moves, which is what makes merging on it exact."""
         own, other = self.depths
         key: tuple[Hashable, ...] = (mind.fields, mind.chain, own and past.mine[-own:], other and past.theirs[-other:])
-        for side in (OWN, OTHER):
-            if self.pinned[side]:
+        if any(self.pinned):
+            for side in (OWN, OTHER):
                 key += tuple(past.moves(side)[place : place + 1] for place in self.pinned[side])
         for side in self.counted:
             key += tuple(map(past.moves(side).count, self._later_moves))

@@ -117,7 +117,7 @@ class Fixation(Breeding):
         world.step += steps
 
 
-@kernel(checked=False, label="the invasions")
+@kernel(checked=False, from_the_end=False, label="the invasions")
 def invasions(
     arena: Any,
     meetings: Any,

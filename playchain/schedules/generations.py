@@ -109,7 +109,7 @@ def pick_parent(meetings: Any, moran: Any, excluded: int, draw: float) -> int:
     return pick_by_fitness(moran, 0, moran.size, excluded, draw)
 
 
-@kernel(checked=False, label="the graph")
+@kernel(checked=False, from_the_end=False, label="the graph")
 def score_links(arena: Any, meetings: Any, address: int, everyone: int, key: int) -> None:
     """Each link is one match, which counts for both ends."""
     moran = struct_at(MORAN, struct_at(LINKS, address).moran)

@@ -49,7 +49,7 @@ PLACES = Layout(
 """`table` has a row of measures for each own type, other's type, and whether the other goes first."""
 
 
-@kernel(checked=False, label="the grid")
+@kernel(checked=False, from_the_end=False, label="the grid")
 def spatial_steps(
     arena: Any,
     meetings: Any,

@@ -101,7 +101,7 @@ class Moran(Placed):
         return bool(np.isin(self.shares, (0, 1)).all())
 
 
-@kernel(checked=False, label="the Moran process")
+@kernel(checked=False, from_the_end=False, label="the Moran process")
 def moran_steps(
     arena: Any,
     meetings: Any,

@@ -28,9 +28,13 @@ def speed() -> Iterator[Figure]:
     import mesa
     from mesa_worlds import ArrayBird, Flocking, Schelling, WolfSheep
 
-    def beside(what: str, ours: Callable[[], Any], peer: Callable[[], Any], steps: int, target: str) -> Figure:
+    def beside(what: str, play: Callable[[], Any], peer: Callable[[], Any], steps: int, target: str) -> Figure:
         """Populations differ by chance, so the unit is one agent's step."""
-        census, acted = ours().table("census"), []
+
+        def ours() -> Any:
+            return play().table("census")
+
+        census, acted = ours(), []
 
         def play_peer() -> None:
             model = peer()

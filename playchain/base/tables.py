@@ -3,13 +3,15 @@
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
 import numpy as np
 
 if TYPE_CHECKING:
     import pandas as pd
     import pyarrow as pa
+
+_MOST_DEFERRED = 64
 
 
 @dataclass(frozen=True)
@@ -48,7 +50,9 @@ class Deferred(Mapping[str, Any]):
 
     @cached_property
     def _table(self) -> Table:
-        return self._work()
+        table = self._work()
+        self._work = table.copy  # which lets go of what it was worked out from
+        return table
 
     def __getitem__(self, name: str) -> Any:
         return self._table[name]
@@ -103,6 +107,13 @@ def concatenated(tables: Sequence[Table]) -> Table:
         else:
             joined[name] = np.concatenate(parts)
     return joined
+
+
+def joined_when_read(tables: Sequence[Table]) -> Table:
+    """As `concatenated`, but a few Deferred tables stay so. Many small ones would take more memory than their rows."""
+    if 1 < len(tables) <= _MOST_DEFERRED and all(isinstance(table, Deferred) for table in tables):
+        return cast(Table, Deferred(lambda: dict(concatenated(tables))))
+    return concatenated(tables)
 
 
 def to_frame(table: Table) -> "pd.DataFrame":

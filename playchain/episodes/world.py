@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from playchain.base.tables import Labels, Table, concatenated, row_count, table_of
+from playchain.base.tables import Labels, Table, concatenated, joined_when_read, row_count, table_of
 from playchain.chain.blueprint import Blueprint, Entrant, record_size
 from playchain.chain.kind import Kind
 from playchain.episodes import threads
@@ -192,7 +192,7 @@ class World:
     def drain(self) -> dict[str, Table]:
         """Hand over the recorded rows, and forget them."""
         chunks, self._chunks = self._chunks, {}
-        return {name: concatenated(parts) for name, parts in chunks.items()}
+        return {name: joined_when_read(parts) for name, parts in chunks.items()}
 
     def start_scheduled(self, pair: tuple[int, ...], on_end: Any, kind: Any = Episode) -> Episode:
         """This step's episode, round by round. `on_end` is given it as Played."""

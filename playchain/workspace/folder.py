@@ -1,5 +1,6 @@
 """One folder of `globals.yaml`, `behaviors/`, `agents/`, `simulations/`, `games/` and `schedules/`."""
 
+import os
 import unicodedata
 from functools import cached_property, lru_cache
 from pathlib import Path
@@ -31,7 +32,8 @@ class Folder:
         """The files read so far, as they were read."""
         self.modules: Modules = Modules(root, self.read, fallback.modules if fallback else None)
         self._documents: dict[Path, LocatedDict] = {}
-        self._listings: dict[tuple[str, tuple[str, ...]], dict[str, list[Path]]] = {}
+        self._listings: dict[tuple[str, tuple[str, ...]], dict[str, list[str]]] = {}
+        self._sections: dict[str, list[str]] = {}
 
     def read(self, path: Path) -> str:
         if path not in self.texts:
@@ -55,7 +57,7 @@ class Folder:
         return sorted(self._listing(section, endings))
 
     def find(self, section: str, name: str, endings: tuple[str, ...] = YAML_ENDINGS) -> Path | None:
-        paths = self._listing(section, endings).get(_composed(name), [])
+        paths = [self.root / section / file for file in self._listing(section, endings).get(_composed(name), [])]
         paths = [path for path in paths if not self.outranks(path)]
         if len(paths) > 1:
             raise InputError(
@@ -73,18 +75,23 @@ class Folder:
         return is_table and _composed(path.stem) in self._listing("games", (*YAML_ENDINGS, ".py"))
 
     def paths(self, section: str) -> list[Path]:
-        folder = self.root / section
-        try:
-            paths = sorted(folder.iterdir()) if folder.is_dir() else []
-        except OSError as error:
-            raise InputError(f"cannot read it: {describe(error)}.", place=short_path(folder)) from None
-        # Editors and macOS leave lock files and resource forks that begin with a dot or a tilde.
-        return [path for path in paths if not path.name.startswith((".", "~"))]
+        return [self.root / section / name for name in self._file_names(section)]
+
+    def _file_names(self, section: str) -> list[str]:
+        if section not in self._sections:
+            folder = self.root / section
+            try:
+                names = sorted(os.listdir(folder)) if folder.is_dir() else []  # noqa: PTH208 - paths are slow to make
+            except OSError as error:
+                raise InputError(f"cannot read it: {describe(error)}.", place=short_path(folder)) from None
+            # Editors and macOS leave lock files and resource forks that begin with a dot or a tilde.
+            self._sections[section] = [name for name in names if not name.startswith((".", "~"))]
+        return self._sections[section]
 
     @cached_property
     def behaviors(self) -> list[Behavior]:
-        for paths in self._listing("behaviors", (".py",)).values():
-            self.modules.load(paths[0])
+        for files in self._listing("behaviors", (".py",)).values():
+            self.modules.load(self.root / "behaviors" / files[0])
         seen: dict[tuple[str, str | None], Behavior] = {}
         for item in self.modules.behaviors:
             if (first := seen.setdefault((item.name, item.game), item)) is not item:
@@ -94,12 +101,14 @@ class Folder:
                 )
         return list(seen.values())
 
-    def _listing(self, section: str, endings: tuple[str, ...]) -> dict[str, list[Path]]:
+    def _listing(self, section: str, endings: tuple[str, ...]) -> dict[str, list[str]]:
+        """The names of the files, by their stem."""
         if (section, endings) not in self._listings:
-            found: dict[str, list[Path]] = {}
-            for path in self.paths(section):
-                if path.suffix.lower() in endings:
-                    found.setdefault(_composed(path.stem), []).append(path)
+            found: dict[str, list[str]] = {}
+            for name in self._file_names(section):
+                stem, dot, ending = name.rpartition(".")
+                if dot + ending.lower() in endings:
+                    found.setdefault(_composed(stem), []).append(name)
             self._listings[section, endings] = found
         return self._listings[section, endings]
 

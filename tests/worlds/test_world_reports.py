@@ -150,3 +150,13 @@ def test_a_sweep_has_each_runs_census(simulation):
     assert swept["final_count.walker"].tolist() == swept.final_count.tolist() == [1, 3]
     alone = playchain.run(world, engine="python", seed=int(swept.seed[1]), **{"agents.walker.count": 3})
     assert swept["settled_luck.walker"][1] == alone.metrics["settled_luck.walker"]
+
+
+@pytest.mark.parametrize("simulation", ["schelling", "wolf_sheep", "flocking"])
+def test_rows_that_are_made_when_read_are_those_of_their_own_step(simulation):
+    whole = playchain.run(simulation, steps=6)
+    for steps in (2, 5):
+        short = playchain.run(simulation, steps=steps)
+        for name in short.table_names:
+            early, late = short.table(name), whole.table(name)
+            assert len(early) and early.equals(late[late.step <= steps])

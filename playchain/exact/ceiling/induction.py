@@ -115,7 +115,8 @@ class Induction:
         for number, belief in enumerate(beliefs):
             mine, theirs, score, their_score = belief.past
             for move, minds in self._minds_by_move(belief).items():
-                sure = dict.fromkeys(minds, 1.0) if len(minds) == 1 else None  # as usual, and there is nothing to merge
+                first, *others = minds
+                sure = {first: 1.0}  # as is usual, and then there is nothing to merge
                 layer.beliefs.append(number)
                 layer.moves.append(move)
                 layer.chances.append(sum(minds.values()))
@@ -124,7 +125,7 @@ class Induction:
                     if is_last:
                         key, merged = None, minds
                     else:
-                        key, merged = (self.reads.key(*sure, past), sure) if sure else self._merged(minds, past)
+                        key, merged = self._merged(minds, past) if others else (self.reads.key(first, past), sure)
                     layer.children.append(child := numbers.setdefault(key, len(following)))
                     if child == len(following):
                         following.append(Belief(past, merged))

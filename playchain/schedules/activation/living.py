@@ -1,6 +1,6 @@
 """A world's habitat as Python sees it: the living as arrays, and one agent added, moved or removed."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -12,6 +12,7 @@ from playchain.chain.habitat import (
     GRAPH,
     HERE,
     LISTED,
+    LIVING,
     NOBODY,
     NOWHERE,
     LimitReached,
@@ -64,7 +65,9 @@ class Living(Habitat):
     def slots(self) -> np.ndarray:
         """Of the living, oldest first. The other arrays here are in this order."""
         roster = self._array("roster")[: self.population.counts[LISTED]]
-        return roster[self._array("alive")[roster] != 0].astype(np.int64)
+        if len(roster) > self.population.counts[LIVING]:
+            roster = roster[self._array("alive")[roster] != 0]
+        return roster.astype(np.int64)
 
     @property
     def ids(self) -> np.ndarray:
@@ -96,12 +99,19 @@ class Living(Habitat):
 
     def values(self, name: str, slots: np.ndarray | None = None) -> np.ndarray:
         """A field that is one number, as floats: NaN for an agent without it."""
-        slots, population = self.slots if slots is None else slots, self.population
-        values, numbers = np.full(len(slots), np.nan), population.blueprint_numbers[slots]
+        return self.values_of([name], self.slots if slots is None else slots)[name]
+
+    def values_of(self, names: Sequence[str], slots: np.ndarray | slice) -> dict[str, np.ndarray]:
+        population, numbers = self.population, self.population.blueprint_numbers[slots]
+        values: dict[str, np.ndarray] = {}
         for number, blueprint in enumerate(population.blueprints):
-            if name in (*blueprint.kind.fields, *blueprint.kind.rates) and name not in blueprint.entrant.shapes:
-                values[numbers == number] = population.column(blueprint, name)[slots[numbers == number]]
-        return values
+            kind, shapes = blueprint.kind, blueprint.entrant.shapes
+            own = [name for name in names if (name in kind.fields or name in kind.rates) and name not in shapes]
+            is_its = numbers == number if own else np.False_
+            for name in own if is_its.any() else ():
+                read = population.column(blueprint, name)[slots].astype(np.float64)
+                values[name] = read if is_its.all() else np.where(is_its, read, values.get(name, np.nan))
+        return {name: values[name] if name in values else np.full(len(numbers), np.nan) for name in names}
 
     def id_of(self, slot: int) -> int:
         return int(self.record.ids[slot])

@@ -1,7 +1,10 @@
 """What a world records: the tables `census`, `meetings` and `episodes`."""
 
+from collections.abc import Callable
+
 import numpy as np
 
+from playchain.base.tables import Deferred, Labels, Table, table_of
 from playchain.episodes.world import World
 from playchain.schedules.activation import turns
 from playchain.schedules.activation.living import Living
@@ -16,13 +19,18 @@ def blank_census(living: Living, steps: int) -> np.ndarray:
 
 def record_census(world: World, living: Living, first_step: int, census: np.ndarray) -> None:
     """The mean of a field is NaN for a type that lacks it or has died out. That of an array is over its items too."""
-    counts, means = census[..., 0], {}
-    items = {column.name: sum(column.shape) if column.shape else 1 for column in living.columns}
-    with np.errstate(invalid="ignore", divide="ignore"):
-        for number, name in enumerate(living.public, start=1):
-            has_it = np.array([name in entrant.kind.public_fields for entrant in world.entrants])
-            means[name] = np.where(has_it, census[..., number] / (counts * items[name]), np.nan).ravel()
-    _record(world, "census", first_step, len(census), {"count": counts.astype(np.int64).ravel(), **means})
+    public, seen, entrants = living.public, list(living.columns), list(world.entrants)
+
+    def columns() -> Table:
+        counts, means = census[..., 0], {}
+        items = {column.name: sum(column.shape) if column.shape else 1 for column in seen}
+        with np.errstate(invalid="ignore", divide="ignore"):
+            for number, name in enumerate(public, start=1):
+                has_it = np.array([name in entrant.kind.public_fields for entrant in entrants])
+                means[name] = np.where(has_it, census[..., number] / (counts * items[name]), np.nan).ravel()
+        return {"count": counts.astype(np.int64).ravel(), **means}
+
+    _record(world, "census", first_step, len(census), columns)
 
 
 def record_meetings(world: World, living: Living, first_step: int, met: np.ndarray) -> None:
@@ -36,7 +44,7 @@ def record_meetings(world: World, living: Living, first_step: int, met: np.ndarr
         }
         if has_two_actions(world):
             columns["cooperation_rate"] = sums[turns.COOPERATIONS] / sums[turns.ROUNDS]
-    _record(world, "meetings", first_step, len(met), columns)
+    _record(world, "meetings", first_step, len(met), lambda: columns)
 
 
 def record_endings(world: World, living: Living) -> None:
@@ -58,7 +66,16 @@ def record_endings(world: World, living: Living) -> None:
     world.record("episodes", **columns, **{name: rates[name] for name in rates if name not in (*columns, "repetition")})
 
 
-def _record(world: World, table: str, first_step: int, steps: int, columns: dict[str, np.ndarray]) -> None:
-    kinds = len(world.names)
-    step, types = np.arange(first_step, first_step + steps).repeat(kinds), np.tile(np.arange(kinds), steps)
-    world.record(table, step=step, agent=world.labels(types), **columns)
+def record_later(world: World, table: str, step: int | np.ndarray, columns: Callable[[], Table]) -> None:
+    """As `world.record`, but the rows are made only if they are read. `columns` must use nothing that can change."""
+    repetition = world.repetition
+    world.add_rows(table, Deferred(lambda: table_of(**{"repetition": repetition, "step": step, **columns()})))
+
+
+def _record(world: World, table: str, first_step: int, steps: int, columns: Callable[[], Table]) -> None:
+    names = world.names
+
+    def by_type() -> Table:
+        return {"agent": Labels(np.tile(np.arange(len(names), dtype=np.int32), steps), names), **columns()}
+
+    record_later(world, table, np.arange(first_step, first_step + steps).repeat(len(names)), by_type)

@@ -28,7 +28,7 @@ class Negamax(NamedTuple):
     narrowed: Ints  # Set once a move has been left out for width, so that a result is no proof.
 
 
-@kernel(checked=False, label="hex_alphabeta")
+@kernel(checked=False, from_the_end=False, label="hex_alphabeta")
 def advance(search: Negamax, player: int, ply: int, positions: int) -> int:
     """Go on from the frame at `ply`. Returns the ply to go on from next time, or -1 when the root has its value."""
     frames = search.frames

@@ -73,6 +73,7 @@ def figures() -> list[Figure]:
             min(seconds(CHECKOUT, folder, *words) for _ in range(REPEATS))
             for words in (("-c", "import mesa"), ("-m", "playchain", "--help"))
         )
+        seconds(CHECKOUT, folder, "-m", "playchain", "run")
         peak = peak_memory(start(CHECKOUT, folder, "-m", "playchain", "run", "--set", "episodes=10000000"))
     return [
         Figure(

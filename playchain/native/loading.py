@@ -30,7 +30,7 @@ C_FUNCTIONS = (
         "acosh",
         "atanh",
     ),
-    *("floor", "ceil", "trunc", "rint", "round", "nearbyint", "fmin", "fmax"),
+    *("floor", "ceil", "trunc", "rint", "round", "nearbyint", "fmin", "fmax", "sqrtf"),
 )
 """Those of the C library that code may call. LLVM adds calls to some of them only as it writes the object code."""
 ARRAY_PREFIX, LOOP_PREFIX = "playchain_array_", "playchain_loop_"

@@ -69,7 +69,7 @@ print(missed, all(code.ir for code in kernels._code_at.values()))
 
 
 @pytest.mark.slow
-def test_the_chores_of_hex_are_the_kernels_that_its_engine_uses():
+def test_the_chores_of_hex_are_the_kernels_that_its_engine_uses_and_load_without_numba(elsewhere):
     from playchain.hex.engine import foresight
     from playchain.hex.engine.mcts import Mcts
     from playchain.hex.game import Position
@@ -77,6 +77,8 @@ def test_the_chores_of_hex_are_the_kernels_that_its_engine_uses():
 
     Mcts(5, memory_mb=32).search(Position.of(5), Budget(simulations=50))
     assert all(specs in kernel._by_specs for kernel, specs in foresight._kernels())
+    warm = "import sys; from playchain.hex.engine.mcts import Mcts; Mcts(5); print('numba' in sys.modules)"
+    assert elsewhere("-c", warm).stdout == "False\n"
 
 
 def test_a_users_files_run_only_in_the_users_process(cold, write, folder):

@@ -22,14 +22,15 @@ REPEATS = 3
 class Command(NamedTuple):
     what: str
     words: tuple[str, ...]
-    target: str
+    targets: tuple[str, str]
+    """With an empty cache, and warm."""
     typed: str = ""
 
 
 COMMANDS = (
-    Command("playchain run", ("run",), "must 0.7x, aim 0.4x"),
-    Command("All 56 strategies", ("run", "ipd_tournament"), "must 0.6x, aim 0.3x"),
-    Command("The Hex engine's first move", ("htp",), "must 0.5x, aim 0.15x", "boardsize 11\ngenmove b\nquit\n"),
+    Command("playchain run", ("run",), ("must 0.7x, aim 0.4x",) * 2),
+    Command("All 56 strategies", ("run", "ipd_tournament"), ("must 0.6x, aim 0.3x",) * 2),
+    Command("The Hex engine's first move", ("htp",), ("must 0.5x, aim 0.15x", ""), "boardsize 11\ngenmove b\nquit\n"),
 )
 
 
@@ -63,7 +64,7 @@ def rows(command: Command, other: Path | None, repeats: int = REPEATS) -> Iterat
         figure = Figure(f"{command.what}, {state}", f"{ours:.2f} s")
         if other:
             peer, ratio = f"{other.name}: {theirs[0]:.2f} s", f"{ours / theirs[0]:.2f}x"
-            figure = figure._replace(peer=peer, ratio=ratio, target=command.target)
+            figure = figure._replace(peer=peer, ratio=ratio, target=command.targets[place])
         yield figure
 
 

@@ -114,12 +114,16 @@ def replacing(path: Path | str) -> Iterator[Path]:
     scratch = path.with_name(f".{path.name}.{uuid.uuid4().hex[:8]}.tmp")
     try:
         yield scratch
-        with scratch.open("rb+") as file:
-            os.fsync(file.fileno())
-        _replace(scratch, path)
+        put_in_place(scratch, path)
     finally:
         with suppress(OSError):
             scratch.unlink()
+
+
+def put_in_place(scratch: Path, path: Path) -> None:
+    with scratch.open("rb+") as file:
+        os.fsync(file.fileno())
+    _replace(scratch, path)
 
 
 def _replace(scratch: Path, path: Path) -> None:

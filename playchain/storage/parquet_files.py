@@ -1,8 +1,7 @@
 """Parquet files that say their format, and carry a checksum for each page of values."""
 
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
-from itertools import chain
+from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -16,20 +15,38 @@ if TYPE_CHECKING:
 ROWS_IN_A_BATCH = 200_000
 
 
-def write_parquet(parts: "Iterable[pa.Table]", path: Path, version: int, **metadata: str) -> None:
-    """The parts are pieces of one table."""
-    import pyarrow.parquet as pq
+class GrowingParquet:
+    """A file that takes one table part by part. It can be read once it is closed."""
 
-    pieces = iter(parts)
-    first = next(pieces)
-    schema = first.schema.with_metadata({"playchain_format": str(version), **metadata})
-    with (
-        replacing(path) as scratch,
-        scratch.open("wb") as file,
-        pq.ParquetWriter(file, schema, write_page_checksum=True) as writer,
-    ):
-        for part in chain([first], pieces):
-            writer.write_table(part if part.schema == schema else part.cast(schema))  # casting is slow to import
+    def __init__(self, path: Path, version: int, **metadata: str) -> None:
+        self.path, self._metadata = path, {"playchain_format": str(version), **metadata}
+        self._writer: pq.ParquetWriter | None = None
+        self._opened = ExitStack()
+
+    def add(self, part: "pa.Table") -> None:
+        import pyarrow.parquet as pq
+
+        if self._writer is None:
+            file, schema = self._opened.enter_context(self.path.open("wb")), part.schema.with_metadata(self._metadata)
+            self._writer = self._opened.enter_context(pq.ParquetWriter(file, schema, write_page_checksum=True))
+        schema = self._writer.schema
+        self._writer.write_table(part if part.schema == schema else part.cast(schema))  # casting is slow to import
+
+    def close(self) -> None:
+        self._opened.close()
+
+    def discard(self) -> None:
+        with suppress(OSError):
+            self.close()
+        with suppress(OSError):
+            self.path.unlink()
+
+
+def write_parquet(parts: "Iterable[pa.Table]", path: Path, version: int, **metadata: str) -> None:
+    """The parts are pieces of one table, and there is at least one."""
+    with replacing(path) as scratch, closing(GrowingParquet(scratch, version, **metadata)) as file:
+        for part in parts:
+            file.add(part)
 
 
 @contextmanager

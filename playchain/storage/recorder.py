@@ -6,7 +6,6 @@ import shutil
 import time
 from collections.abc import Callable, Mapping
 from contextlib import ExitStack
-from itertools import chain
 from pathlib import Path
 from typing import Any
 from urllib.parse import unquote
@@ -24,6 +23,7 @@ from playchain.storage.file_names import distinct_file_names, file_name
 from playchain.storage.parquet_files import write_parquet
 from playchain.storage.records import json_text, versions_of
 from playchain.storage.run_folder import SavedResults
+from playchain.storage.scribe import Scribe
 from playchain.workspace.plan import Plan
 
 CHECKPOINT_SECONDS = 2.0
@@ -63,7 +63,8 @@ class Recorder:
         self.folder, self.driver = folder, driver
         self._checkpoints = Checkpoints(folder / run_folder.CHECKPOINTS)
         self._held: dict[str, list[Table]] = {}
-        self._saved_at, self._saving_took = time.monotonic(), 0.0
+        self._scribe = Scribe(folder, self._checkpoints, run_folder.FORMAT)
+        self._saved_at = time.monotonic()
         self._first_tables: dict[str, Any] | None = None
 
     def begin(self) -> None:
@@ -89,7 +90,11 @@ class Recorder:
 
     @property
     def has_checkpoint(self) -> bool:
+        self._scribe.wait()
         return self._checkpoints.parts > 0
+
+    def close(self) -> None:
+        self._scribe.close()
 
     def take_slice(self, driver: Driver | None = None) -> None:
         """Call this between two steps. On threads, each repetition may have a driver of its own."""
@@ -100,7 +105,8 @@ class Recorder:
             self._write_q_tables()
         rows = sum(row_count(table) for tables in self._held.values() for table in tables)
         # A large state is saved less often, so that saving never takes more than a tenth of the time.
-        if rows > MAX_ROWS_HELD or time.monotonic() - self._saved_at > max(CHECKPOINT_SECONDS, 10 * self._saving_took):
+        seconds = max(CHECKPOINT_SECONDS, 10 * self._scribe.seconds_to_save)
+        if rows > MAX_ROWS_HELD or time.monotonic() - self._saved_at > seconds:
             self._checkpoint()
 
     def end(self, *, complete: bool, announce: Callable[[SavedResults], None] | None = None) -> SavedResults:
@@ -176,24 +182,23 @@ class Recorder:
         return {name: dict(table) for name, (table,) in self._held.items()}
 
     def _table_names(self) -> list[str]:
+        self._scribe.wait()
         return list(dict.fromkeys((*self._checkpoints.table_names(), *self._held)))
 
     def _write_tables(self) -> list[str]:
         names = self._table_names()
         for name in names:
-            held = [to_arrow(concatenated(self._held[name]))] if name in self._held else []
-            write_parquet(
-                chain(self._checkpoints.read(name), held), self.folder / f"{file_name(name)}.parquet", run_folder.FORMAT
-            )
+            held, path = self._held.get(name, []), self.folder / f"{file_name(name)}.parquet"
+            if self.has_checkpoint:
+                self._scribe.finish_table(name, held)
+            else:
+                write_parquet([to_arrow(concatenated(held))], path, run_folder.FORMAT)
         self._held.clear()
         return names
 
     def _checkpoint(self) -> None:
-        began = time.monotonic()
-        self._checkpoints.save(self.driver.state(), {name: concatenated(tables) for name, tables in self._held.items()})
-        self._held.clear()
-        self._saved_at = time.monotonic()
-        self._saving_took = self._saved_at - began
+        self._scribe.save(self.driver.state(), self._held)
+        self._held, self._saved_at = {}, time.monotonic()
 
     def _write_q_tables(self) -> None:
         repetition, folder = self.driver.world.repetition, self.folder / run_folder.Q_TABLES

@@ -116,22 +116,22 @@ def _record(
 ) -> Results:
     from playchain.storage.recorder import Recorder, clear_run
 
-    recorder = Recorder(folder, driver)
-    if resuming:
-        recorder.resume()
-    else:
-        recorder.begin()
-    try:
-        complete = _play(driver, recorder.take_slice, progress)
-    except WorldStopped as stopped:
-        stopped.results = recorder.keep_tables(stopped.rows, stopped.steps_done)
-        raise
-    except PlaychainError:
-        if not (resuming or recorder.has_checkpoint):
-            clear_run(folder)  # nothing was achieved, and the mended run may have the folder
-        raise
-    with _deferring_interrupts():
-        results = recorder.end(complete=complete, announce=announce)
+    with closing(Recorder(folder, driver)) as recorder:
+        if resuming:
+            recorder.resume()
+        else:
+            recorder.begin()
+        try:
+            complete = _play(driver, recorder.take_slice, progress)
+        except WorldStopped as stopped:
+            stopped.results = recorder.keep_tables(stopped.rows, stopped.steps_done)
+            raise
+        except PlaychainError:
+            if not (resuming or recorder.has_checkpoint):
+                clear_run(folder)  # nothing was achieved, and the mended run may have the folder
+            raise
+        with _deferring_interrupts():
+            results = recorder.end(complete=complete, announce=announce)
     if not complete:
         raise Interrupted(results)
     return results

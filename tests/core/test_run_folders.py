@@ -3,6 +3,7 @@ import shutil
 import signal
 import subprocess
 import sys
+import threading
 import time
 from pathlib import Path
 
@@ -16,7 +17,9 @@ import playchain
 from playchain import InputError, Simulation
 from playchain.errors import PlaychainError
 from playchain.storage import recorder
+from playchain.storage.checkpoints import Checkpoints
 from playchain.storage.claims import claimed
+from playchain.storage.parquet_files import GrowingParquet
 from playchain.storage.running import Interrupted, run_into_folder
 from playchain.workspace.plan import make_plan
 
@@ -190,6 +193,24 @@ def test_ctrl_c_keeps_what_is_done_and_resuming_equals_an_unbroken_run(folder, s
     assert_same_run(folder / "whole", folder / "broken")
     assert resumed.summary() == playchain.load("whole").summary()
     assert not (folder / "broken" / "checkpoint").exists()
+
+
+@pytest.mark.parametrize("failing", [Checkpoints.save, GrowingParquet.add], ids=["checkpoint", "table"])
+def test_a_failure_of_the_thread_that_writes_stops_the_run_which_then_resumes(folder, monkeypatch, failing):
+    settings, calls = {"episodes": 400_000, "episode_length": 2}, []
+
+    def full_at_the_second(*arguments):
+        calls.append(threading.current_thread())
+        return fail() if len(calls) == 2 else failing(*arguments)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(f"{failing.__module__}.{failing.__qualname__}", full_at_the_second)
+        with pytest.raises(PlaychainError, match="writing failed: no space left on device"):
+            playchain.run(out="broken", **settings)
+    assert calls[1] is not threading.current_thread() and not calls[1].is_alive()
+    assert not list(folder.rglob(".*.tmp"))
+    resumed = playchain.run(out="broken", resume=True)
+    pd.testing.assert_frame_equal(resumed.episodes, playchain.run(**settings).episodes)
 
 
 def test_a_full_disk_and_a_damaged_checkpoint_are_explained(folder, monkeypatch):

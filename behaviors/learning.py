@@ -56,6 +56,11 @@ def action(me: Me, ctx: Context) -> None:
 
 def best_action(me: Me, ctx: Context) -> int:
     q, state = me.q, me.q_state
+    if ctx.actions == len(ctx.legal) == 2:  # the usual case, in fewer steps
+        if q[state, 0] > q[state, 1]:
+            return 0
+        if q[state, 1] > q[state, 0] > -math.inf:
+            return 1
     chosen = clear_best(q[state]) if fills_a_row(me, ctx) else -1
     if chosen >= 0:
         return chosen

@@ -1,13 +1,27 @@
 """What the benchmarks share. Each figure is a ratio to a peer measured in the same run."""
 
 import argparse
+import os
+import subprocess
+import sys
+import tempfile
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
+from unittest.mock import patch
 
 Work = tuple[float, Callable[[], object]]
 """An amount, and the function that does it."""
+_TIER = "PLAYCHAIN_SECOND_TIER"
+_SERVE = """
+import sys, time, playchain
+for line in sys.stdin:
+    began = time.process_time()
+    exec(line)
+    print(time.process_time() - began, flush=True)
+"""
 
 
 class Figure(NamedTuple):
@@ -26,6 +40,42 @@ def beside() -> Path | None:
     if folder and not (folder / "playchain" / "__init__.py").is_file():
         parser.error(f"{folder} is not a checkout of playchain")
     return folder and folder.resolve()
+
+
+@contextmanager
+def checkout(folder: Path) -> Iterator[Callable[[str], float]]:
+    """A function that runs a line of Python with that folder's playchain, and gives the processor time that it took."""
+    with tempfile.TemporaryDirectory() as scratch:
+        environment = {**os.environ, "PYTHONPATH": str(folder)}
+        pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
+        with subprocess.Popen([sys.executable, "-c", _SERVE], cwd=scratch, env=environment, **pipes) as process:
+
+            def seconds(line: str) -> float:
+                print(line, file=process.stdin, flush=True)
+                return float(process.stdout.readline())
+
+            yield seconds
+
+
+def beside_the_other_checkout(
+    what: str, unit: str, amount: float, line: str, target: str, repeats: int = 9
+) -> list[Figure]:
+    """Without --beside there is nothing to compare. The first turns warm both caches, the second tier's included."""
+    if not (other := beside()):
+        return []
+    with checkout(Path(__file__).resolve().parent.parent) as ours, checkout(other) as theirs:
+        ours(f"import os; os.environ[{_TIER!r}] = 'always'; {line}; del os.environ[{_TIER!r}]")
+        theirs(line)
+        turns = [(ours(line), theirs(line)) for _ in range(repeats)]
+    quickest = [min(times) for times in zip(*turns, strict=True)]
+    return [compared(what, unit, amount / quickest[0], other.name, amount / quickest[1], target)]
+
+
+def warmed(work: Callable[[], object]) -> Callable[[], object]:
+    """Do it once, waiting for the second tier, which is then in the cache."""
+    with patch.dict(os.environ, {_TIER: "always"}):
+        work()
+    return work
 
 
 def best_seconds(work: Callable[[], object], repeats: int = 3, clock: Callable[[], float] = time.process_time) -> float:

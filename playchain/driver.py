@@ -13,6 +13,7 @@ import numpy as np
 from playchain.chain.blueprint import assign, first_value
 from playchain.chain.declarations import Filling
 from playchain.episodes.engines import Engine
+from playchain.episodes.specialising import Specialiser
 from playchain.episodes.stepping import Episode
 from playchain.episodes.streaming import LongEpisode
 from playchain.episodes.world import World
@@ -47,6 +48,7 @@ class Driver:
         self.schedule = plan.schedule(self.world)
         self.schedule.furnish_world()
         self.world.repetition, self.finished = repetition, False
+        self._specialiser = Specialiser(self.world)
         self._start()
         self.slice_seconds, self._steps_in_a_slice = SLICE_SECONDS, 1
 
@@ -87,7 +89,7 @@ class Driver:
         if most and isinstance(self.schedule, Group) and self.schedule.streams:
             return self._run_part_of_a_match()
         steps, began = self.slice_length(most), time.perf_counter()
-        with self._fields_in_step():
+        with self._specialiser.playing(), self._fields_in_step():
             self.schedule.run(steps)
         self._adjust_slice(steps, began)
         self._finish_if_done()
@@ -290,7 +292,8 @@ class Driver:
         episode = self.next_episode()
         # No checkpoint can hold a Python object, so a match in which one takes part does not pause.
         if isinstance(episode, LongEpisode) and not any(entrant.kind.resources for entrant in episode.entrants):
-            episode.run(self.slice_seconds)
+            with self._specialiser.playing():
+                episode.run(min(self.slice_seconds, SLICE_SECONDS))
             self._note_full_tables()
         else:
             episode.finish()
@@ -298,8 +301,11 @@ class Driver:
 
     def _run_whole_repetitions(self, most: int) -> bool:
         count, began = min(self._steps_in_a_slice // self.plan.steps, most), time.perf_counter()
-        if self.world.step or not count or not self.schedule.run_repetitions(count):
+        if self.world.step or not count:
             return False
+        with self._specialiser.playing():
+            if not self.schedule.run_repetitions(count):
+                return False
         self._adjust_slice(count * self.plan.steps, began)
         self._note_full_tables()
         self.world.repetition += count - 1

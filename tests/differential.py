@@ -1,4 +1,4 @@
-"""Runs generated programs in Python, compiled, and again from the cache in a new process, and compares all three.
+"""Runs generated programs in Python, in both tiers, and from the cache in a new process, and compares them all.
 
 python tests/differential.py FIRST_SEED COUNT
 """
@@ -14,11 +14,13 @@ import tempfile
 import warnings
 from collections import Counter
 from pathlib import Path
+from unittest.mock import patch
 
 import numpy as np
 from programs import ROUNDS, program
 
 from playchain.driver import Driver
+from playchain.episodes import recipes, specialising
 from playchain.errors import InputError
 from playchain.native import report_compiling
 from playchain.workspace.plan import make_plan
@@ -61,10 +63,21 @@ def outcome(workspace, engine, agent="subject", *, opponent="random", rounds=ROU
     return {
         "result": {"error": error, "moves": world.arena.history(0).tolist(), **digests},
         "compiled": world.population.blueprints[0].compiled,
+        "specialised": bool(world.arena.record.specialised),
         "from_cache": agent not in compiled,
         "handed_over": world.population.blueprints[0].handed_over.total(),
         "notes": notes.said,
     }
+
+
+def in_second_tier(workspace, seed):
+    """An even seed gets a loop for its own pair, and an odd one a loop that chooses among the cast."""
+    line_ups = 0 if seed % 2 else recipes.MAX_LINE_UPS
+    with (
+        patch.dict(os.environ, {specialising.VARIABLE: "always"}),
+        patch.multiple(recipes, MAX_LINE_UPS=line_ups, _MANY_ROUNDS=ROUNDS),
+    ):
+        return outcome(workspace, "auto", seed=seed)
 
 
 def compare(folder, seeds):
@@ -75,6 +88,7 @@ def compare(folder, seeds):
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_text(program(seed))
         found[seed] = [outcome(path.parents[1], engine, seed=seed) for engine in ("python", "auto")]
+        found[seed].append(in_second_tier(path.parents[1], seed) if found[seed][1]["compiled"] else None)
     compiled = [str(seed) for seed in seeds if found[seed][1]["compiled"]]
     again = subprocess.run(
         [sys.executable, __file__, "--again", str(folder), *compiled], capture_output=True, text=True
@@ -84,10 +98,12 @@ def compare(folder, seeds):
     return {seed: _verdict(*found[seed], warm.get(seed)) for seed in seeds}
 
 
-def _verdict(python, cold, warm):
+def _verdict(python, cold, second_tier, warm):
     note = " ".join(cold["notes"]) or python["result"]["error"]
-    if python["result"] != cold["result"] or (warm and (warm["result"] != cold["result"] or not warm["from_cache"])):
-        runs = [run["result"] for run in (python, cold, warm) if run]
+    runs = [run["result"] for run in (python, cold, second_tier, warm) if run]
+    if second_tier and not second_tier["specialised"]:
+        return "different", f"it has no second tier: {second_tier['notes']}"
+    if any(run != runs[0] for run in runs) or (warm and not warm["from_cache"]):
         names = [name for name in runs[0] if any(run[name] != runs[0][name] for run in runs)]
         return "different", str({name: [run[name] for run in runs] for name in names} or "it was not cached")
     if not cold["compiled"]:

@@ -164,7 +164,7 @@ class Blueprint:
 
     def use_step(self, compiled_step: int | None) -> None:
         """From the next episode on."""
-        self.compiled = compiled_step is not None
+        self.compiled, self.compiled_step = compiled_step is not None, compiled_step
         if compiled_step is None:
             with_objects = self.kind.resources or self.kind.reads_text
             self.record.step = self._address_of(self._step_with_objects if with_objects else self.kind.step)

@@ -69,7 +69,7 @@ BLUEPRINT = Layout(
     "blueprint",
     {
         **dict.fromkeys(("step", "chain", "passes", "fresh", "size", "episode_at", "episode_size"), int),
-        **dict.fromkeys(("rates", "again", "draw", "turned"), int),
+        **dict.fromkeys(("rates", "again", "draw", "turned", "role"), int),
     },
 )
 
@@ -138,7 +138,7 @@ _SEAT_MEMBERS: dict[str, MemberType] = {
     "_paid": ArrayOf("float64"),
     **dict.fromkeys(("_seen", "_dropped", "_depth", "_legal_count", "_phase", "_rules", "_payoffs"), int),
     **dict.fromkeys(("_step", "_passes", "_running", "_noise_stream", "_individual", "_rates_out"), int),
-    **dict.fromkeys(("_journal", "_habitat", "_agent", "_move", "_supplied"), int),
+    **dict.fromkeys(("_journal", "_habitat", "_agent", "_move", "_supplied", "_role"), int),
 }
 SEAT = Layout("seat", _SEAT_MEMBERS)
 """One side's view of an episode, as the engine writes it. A long match has `_dropped` its first rounds from `_mine`."""

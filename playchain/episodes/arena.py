@@ -29,6 +29,7 @@ from playchain.native import Callback, Kernel
 from playchain.native.arrays import as_plain
 from playchain.native.attempts import Journal
 from playchain.native.stopping import Stopped
+from playchain.native.structs import WORD
 
 MAX_MOVES_HELD = 2 * MAX_ROUNDS
 """Of one match, over all seats."""
@@ -41,6 +42,7 @@ _CLOCK = Callback(time.perf_counter_ns, ())
 # The smallest number that a stream draws is 2 ** -53, so no drawn length is longer than this many times the mean.
 _LONGEST_IN_MEANS = 53 * math.log(2)
 _CACHE_LINES = 128
+_BYTES_NEARBY = 8192
 
 
 class Arena:
@@ -50,7 +52,9 @@ class Arena:
         self.game, self.population, self.compiled, self.rules = game, population, compiled, rules
         self.family = _family_of(game.family, game.seats)
         # With room after them, because threads that write to one cache line would take turns.
-        self._memory = ctypes.create_string_buffer(ARENA.size + game.seats * SEAT.size + _CACHE_LINES)
+        self._used = ARENA.size + game.seats * SEAT.size
+        self._room = self._used + _BYTES_NEARBY
+        self._memory = ctypes.create_string_buffer(self._room + _CACHE_LINES)
         self.record: Any = ARENA.at(ctypes.addressof(self._memory))
         record, first_seat = self.record, self.record._address + ARENA.size
         self.seats: tuple[Any, ...] = tuple(SEAT.at(first_seat + side * SEAT.size) for side in range(game.seats))
@@ -67,7 +71,8 @@ class Arena:
         elif isinstance(game, BoardGame) and rules:
             self._set_up_board(game, rules)
         record.room = min(record.longest, rounds_held(game))
-        record._put("last_moves", self._payoffs.handle.moves)
+        moves = self._payoffs.handle.moves
+        record._put("last_moves", self._nearby(moves) if game.seats == 2 else moves)
         self.histories = np.zeros((game.seats, record.room), dtype=np.int64)
         for side, seat in enumerate(self.seats):
             seat.side, seat.players = side, game.seats
@@ -75,7 +80,7 @@ class Arena:
             seat._put("last_moves", record.last_moves)
             seat._put("_mine", self.histories[side])
             seat._put("_theirs", self.histories[-1 - side])
-            seat._put("_legal", np.arange(len(game.actions[side])))
+            seat._put("_legal", self._nearby(np.arange(len(game.actions[side]))))
         for name in ("addresses", "strides", "types", "keys", "totals"):
             self.record._put(name, getattr(population, name))
         self.open_with(())
@@ -148,6 +153,18 @@ class Arena:
             name_culprit(interrupt, self.game, self.population, self.record, self.seats)
             raise
 
+    def holds(self, address: int) -> bool:
+        """Does it lie in the arena's own memory, and so at the same distance in any arena for this game?"""
+        return bool(0 <= address - self.record._address < self._used)
+
+    def _nearby(self, array: np.ndarray) -> np.ndarray:
+        """A copy that follows the seats, if there is room. The second tier can then take its place for a constant."""
+        if self._used + array.nbytes > self._room:
+            return array
+        copy = np.frombuffer(memoryview(self._memory), array.dtype, array.size, self._used).reshape(array.shape)
+        copy[...], self._used = array, self._used + -(-array.nbytes // WORD) * WORD
+        return copy
+
     def _set_up_stage(self, game: StageGame) -> None:
         record, ending = self.record, game.settings["end_probability"]
         record.noise, record.longest = game.settings["noise"], longest_match(game)
@@ -162,15 +179,15 @@ class Arena:
             seat._payoffs = record.payoffs
             seat._put("_paid", self._payoffs.handle.paid)
             if isinstance(game, MatrixGame):
-                seat._put("payoffs", game.payoffs[side])
+                seat._put("payoffs", self._nearby(game.payoffs[side]))
                 seat._put("their_payoffs", game.payoffs[1 - side])
 
     def _set_up_board(self, game: BoardGame, rules: NativeRules) -> None:
         self.record.longest = game.rules.max_turns
-        self.record._put("start", game.rules.new_board())
+        self.record._put("start", self._nearby(game.rules.new_board()))
         for name in REWARDS:
             self.record._put(name, game.settings[name])
-        board = game.rules.new_board()
+        board = self._nearby(game.rules.new_board())
         for seat in self.seats:
             seat._put("board", board)
             seat._rules = rules.handle._address

@@ -24,9 +24,10 @@ def prepare(arena: Any, first_seat: Any, second_seat: Any, key: int) -> None:
 def advance(
     arena: Any, first: Any, first_seat: Any, second: Any, second_seat: Any, first_move: int, second_move: int
 ) -> None:
-    pair = first, first_seat, second, second_seat
-    agent, seat, other, other_seat = (second, second_seat, first, first_seat) if arena.turn & 1 else pair
-    take_turn(arena, agent, seat, other, other_seat, second_move if arena.turn & 1 else first_move)
+    if arena.turn & 1:
+        take_turn(arena, second, second_seat, first, first_seat, second_move)
+    else:
+        take_turn(arena, first, first_seat, second, second_seat, first_move)
 
 
 def take_turn(arena: Any, agent: Any, seat: Any, other: Any, other_seat: Any, supplied: int) -> None:
@@ -82,9 +83,10 @@ def offer_moves(seat: Any, waiting_seat: Any) -> None:
 
 
 def is_offered(seat: Any, move: int) -> bool:
-    offered, found = seat._legal, False
-    for place in range(seat._legal_count):
-        found |= offered[place] == move
+    """A loop of one length is quicker than a shorter one whose end cannot be predicted."""
+    offered, count, found = seat._legal, seat._legal_count, False
+    for place in range(len(offered)):
+        found |= (offered[place] == move) & (place < count)
     return found
 
 

@@ -98,6 +98,8 @@ def after_noise(seat: Any, move: int, count: int) -> int:
     """With the chance of noise, any other move, each as likely."""
     stream = seat._noise_stream = advanced(seat._noise_stream)
     draw = fraction(stream)
+    if count == 2:  # without a branch, which could not be predicted
+        return move ^ int(draw < seat.noise)
     if draw >= seat.noise:
         return move
     other = move + 1 + (min(int(draw / seat.noise * (count - 1)), count - 2) if count > 2 else 0)

@@ -5,13 +5,25 @@ from typing import Any, NamedTuple
 
 from playchain.chain.records import AGENT, BLUEPRINT, END, NO_MOVE, SEAT, START, TURN
 from playchain.games.draws import subkey
-from playchain.native import ArrayOf, Layout, call, copy_bytes, quicker_in_python, shift_right, struct_at, unchecked
+from playchain.native import (
+    ArrayOf,
+    Layout,
+    call,
+    copy_bytes,
+    quicker_in_python,
+    shift_right,
+    struct_after,
+    struct_at,
+    unchecked,
+)
 from playchain.native.structs import WORD
 
 SCORE, ROUNDS, EPISODES, LAST_SCORE = range(4)
 """The columns of `arena.totals`, which has a row for each individual."""
 GO_ON = -1
 """In place of the individuals, it has `arena.play` play the next rounds of an episode that has begun."""
+SEATED = -2
+"""In their place, it has the episode played by the agents who have just taken their seats."""
 ILLEGAL_MOVE = "illegal move"
 TOO_LONG = "the match is too long to be played in one piece"
 _RATES_AT = AGENT.size
@@ -21,7 +33,7 @@ ARENA = Layout(
     "arena",
     {
         **dict.fromkeys(("seats", "first_seat", "second_seat", "play", "episode", "length", "longest", "turn"), int),
-        **dict.fromkeys(("clock", "room", "until", "all_keys", "payoffs", "watch", "watched"), int),
+        **dict.fromkeys(("clock", "room", "until", "all_keys", "payoffs", "watch", "watched", "specialised"), int),
         **dict.fromkeys(("over", "symmetric", "tallies", "stable"), bool),
         **dict.fromkeys(("noise", "log_of_going_on", "win_reward", "loss_reward", "draw_reward", "move_reward"), float),
         **dict.fromkeys(("addresses", "strides", "types", "keys", "opening", "last_moves"), ArrayOf("int64")),
@@ -30,6 +42,7 @@ ARENA = Layout(
     },
 )
 """Its seats lie side by side from `first_seat` on. `room` is the number of moves that each seat's history holds."""
+_FIRST_SEAT = ARENA.size
 PLAY_ARGUMENTS = (ARENA, int, int, int)
 """The arena, the individuals in the first and the last seat, and a key. Any seats between have their `_individual`."""
 
@@ -59,7 +72,7 @@ def _sit_and_keep(seat: Any, address: int) -> None:
 @quicker_in_python(_kept_seat)
 @unchecked
 def seat_at(arena: Any, side: int) -> Any:
-    return struct_at(SEAT, arena.first_seat + side * _SEAT_SIZE)
+    return struct_after(SEAT, arena, _FIRST_SEAT + side * _SEAT_SIZE)
 
 
 @quicker_in_python(_kept_agent)
@@ -176,13 +189,15 @@ def episode_player(family: Family, known_seats: int = 2) -> Callable[[Any, int, 
 
     def play_episode(arena: Any, first_individual: int, second_individual: int, key: int) -> None:
         seats, whole = known_seats if known_seats > 0 else arena.seats, first_individual != GO_ON
-        if whole:
+        if first_individual >= 0:
             if arena.longest > arena.room:
                 raise ValueError(TOO_LONG)
-            first_seat, last_seat = seat_at(arena, 0), seat_at(arena, seats - 1)
-            first_seat._individual, last_seat._individual = first_individual, second_individual
+            seat_at(arena, 0)._individual, seat_at(arena, seats - 1)._individual = first_individual, second_individual
             take_seats(arena, seats, key)
-            prepare(arena, first_seat, last_seat, key)
+        if arena.specialised and call(arena.specialised, arena, SEATED if whole else GO_ON, key):
+            return
+        if whole:
+            prepare(arena, seat_at(arena, 0), seat_at(arena, seats - 1), key)
             run_all(arena, seats, START)
         first, first_seat, last, last_seat = ends(arena, seats)
         while not arena.over:

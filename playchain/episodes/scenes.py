@@ -12,8 +12,17 @@ from playchain.games.game import Game
 from playchain.games.native_rules import NativeRules
 from playchain.native import ArrayOf, Struct
 
-_ADDRESSES: tuple[str, ...] = ("first_seat", "second_seat", "play", "clock", "payoffs", "watch", "watched")
-_ADDRESSES += ("_step", "_rules", "_payoffs", "_rates_out", "_journal", "_agent", "_habitat")
+_ADDRESSES: tuple[str, ...] = (
+    "first_seat",
+    "second_seat",
+    "play",
+    "clock",
+    "payoffs",
+    "watch",
+    "watched",
+    "specialised",
+)
+_ADDRESSES += ("_step", "_rules", "_payoffs", "_rates_out", "_journal", "_agent", "_habitat", "_role")
 
 
 class Scene(NamedTuple):

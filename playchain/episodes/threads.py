@@ -41,7 +41,7 @@ def play_on_threads(main: Arena, others: Sequence[Arena], played: Played, run_ke
     copies = [population.memory.copy() for _ in others]
     for arena, copy in zip(others, copies, strict=True):
         arena.record._put("addresses", population.addresses + (copy.ctypes.data - population.memory.ctypes.data))
-        arena.record.tallies = False
+        arena.record.tallies, arena.record.specialised = False, main.record.specialised
     main.record.tallies = False
     try:
         with ThreadPoolExecutor(len(others), helpers_name(threading.current_thread())) as pool:

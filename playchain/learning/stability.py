@@ -17,7 +17,7 @@ from playchain.native import (
     Callback,
     Kernel,
     Layout,
-    clear_best,
+    count_not_below,
     quicker_in_python,
     struct_at,
     window,
@@ -38,7 +38,8 @@ LOOKOUT = Layout(
 )
 """It looks next at the row `next[0]`. Then it reads the state at the address `state_field`, or `sweeps` so many on."""
 WATCH = Layout("watch", {**dict.fromkeys(("needed", "lookouts", "first_lookout"), int), "quiet": ArrayOf("int64")})
-_NUMBER = Layout("number", {"value": int})
+STATE = Layout("state", {"value": int})
+"""One of a learner's `STATE_FIELDS`, by its address."""
 _LOOKOUT_SIZE = LOOKOUT.size
 
 
@@ -109,7 +110,7 @@ def is_stable(watch: Any) -> int:
             changed |= sweep(lookout, lookout.sweeps)
         else:
             changed |= 0 <= lookout.next[0] < len(lookout.greedy) and has_changed(lookout, lookout.next[0])
-            lookout.next[0] = struct_at(_NUMBER, lookout.state_field).value
+            lookout.next[0] = struct_at(STATE, lookout.state_field).value
     watch.quiet[0] = (watch.quiet[0] + 1) * (not changed)
     if watch.quiet[0] < watch.needed:
         return 0
@@ -131,14 +132,13 @@ def sweep(lookout: Any, rows: int) -> bool:
 
 def has_changed(lookout: Any, state: int) -> bool:
     """The greedy action is the first of the best."""
-    row = window(lookout.values[state], 0, lookout.legal)
-    best = clear_best(row)
-    if best < 0:
-        best = 0
-        for action in range(len(row)):
-            if row[action] > row[best]:
-                best = action
-    known, lookout.greedy[state] = lookout.greedy[state], best
+    row, known, best = window(lookout.values[state], 0, lookout.legal), lookout.greedy[state], 0
+    if count_not_below(row, row[known]) == 1:
+        return False
+    for action in range(len(row)):
+        if row[action] > row[best]:
+            best = action
+    lookout.greedy[state] = best
     return bool(best != known)
 
 

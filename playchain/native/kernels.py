@@ -129,9 +129,28 @@ def compile_ahead(chores: Chores) -> None:
     threading.Thread(target=hand_out, daemon=True).start()
 
 
-def code_at(address: int) -> cache.ObjectCode | None:
+def symbol_at(address: int | None) -> str | None:
     """None if no kernel is there."""
-    return _code_at.get(address)
+    return _code_at[address].symbol if address in _code_at else None
+
+
+def code_of(symbol: str) -> cache.ObjectCode:
+    return _code_at[_by_symbol[symbol].address]
+
+
+def count() -> int:
+    """How many this process has loaded."""
+    return len(_by_symbol)
+
+
+def link(code: cache.ObjectCode, *, wait: bool) -> int:
+    """The address of code that was made from kernels of this process, or 0 rather than wait while one compiles."""
+    if not _lock.acquire(blocking=wait):
+        return 0
+    try:
+        return loading.load(code)
+    finally:
+        _lock.release()
 
 
 @contextmanager

@@ -102,6 +102,12 @@ def clear_best(values: Any) -> int:
 
 
 @primitive
+def count_not_below(values: Any, level: float) -> int:
+    """Of a row of floats. NaN is below nothing."""
+    return sum(not value < level for value in values)
+
+
+@primitive
 def struct_at(layout: Layout, address: int) -> Any:
     return layout.at(address)
 

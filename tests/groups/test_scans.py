@@ -6,10 +6,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from playchain import Field, behavior, match, run
-from playchain.native import Kernel, clear_best, highest
+from playchain.native import Kernel, clear_best, count_not_below, highest
 from playchain.workspace.workspace import BUNDLED_ROOT
 
 HIGHEST, CLEAR_BEST = Kernel(lambda row: highest(row)), Kernel(lambda row: clear_best(row))
+NOT_BELOW = Kernel(lambda row, level: count_not_below(row, level))
 
 
 @settings(max_examples=300)
@@ -21,6 +22,8 @@ def test_the_scans_of_a_row(values, distinct):
     assert HIGHEST(row) == highest(values) == before[-1]
     assert math.copysign(1, HIGHEST(row)) == math.copysign(1, highest(values))
     assert CLEAR_BEST(row) == clear_best(values) == (row.argmax() if is_clear else -1)
+    for level in (-math.inf, *values[-2:]):
+        assert NOT_BELOW(row, level) == count_not_below(values, level) == len(row) - (row < level).sum()
 
 
 def test_a_users_behavior_compiles_the_scans(caplog):

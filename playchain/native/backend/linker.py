@@ -20,7 +20,7 @@ from playchain.native.backend.units import Job, Unit, contexts, unit_for, workin
 from playchain.native.cache import ObjectCode
 from playchain.native.calls import CannotCompile, Spec
 from playchain.native.fingerprint import Survey
-from playchain.native.loading import C_FUNCTIONS
+from playchain.native.modules import imports_of, keep_only
 
 _RESULTS = {types.int64: "int", types.float64: "float", types.boolean: "bool", types.none: "None"}
 _AN_ADDRESS = re.compile(r"inttoptr \(i64 \d{7,} to")
@@ -68,22 +68,17 @@ def _object_code(entry: Unit, symbol: str) -> ObjectCode:
     module = _linked(entry)
     # numba marks each address that it writes, but optimising folds the mark away.
     portable = not any(item.name.startswith("numba.dynamic.globals") for item in module.global_variables)
-    for definition in (*module.functions, *module.global_variables):
-        if not definition.is_declaration and definition.name != entry.symbol:
-            definition.linkage = "internal"
+    keep_only(module, entry.symbol)
     module.get_function(entry.symbol).name = symbol
     module.verify()
     manager, builder = codegen._module_pass_manager()
     manager.run(module, builder)
-    names = [(item.name, item.is_declaration) for item in (*module.functions, *module.global_variables)]
-    if any(name.startswith("numba_gil_ensure") for name, _ in names):
+    if any(function.name.startswith("numba_gil_ensure") for function in module.functions):
         raise CannotCompile("it uses a Python object")
     text = str(module)
     portable = portable and not _AN_ADDRESS.search(text)
     data = codegen._tm.emit_object(module)
-    imports = [name for name, declared in names if declared and not name.startswith("llvm.")]
-    imports += [name for name in C_FUNCTIONS if name not in imports and name.encode() + b"\0" in data]
-    return ObjectCode(symbol, returns, imports, data, portable, zlib.compress(text.encode(), 1))
+    return ObjectCode(symbol, returns, imports_of(module, data), data, portable, zlib.compress(text.encode(), 1))
 
 
 def _reached(entry: Unit, *, counted: bool = True) -> list[Unit]:

@@ -10,6 +10,7 @@ from numba.core import cgutils, types
 from playchain.native import loading
 from playchain.native.backend.types import INT, member_type
 from playchain.native.fingerprint import array_digest
+from playchain.native.modules import alias_tag
 from playchain.native.structs import WORD, ArrayOf, Layout
 
 ITEMS = -1
@@ -24,12 +25,12 @@ class Memory:
 
     def load(self, kind: Any, pointer: Any, region: int | str) -> Any:
         load = self.builder.load(pointer)
-        load.set_metadata("tbaa", self._alias_tag(region))
+        load.set_metadata("tbaa", alias_tag(self.module, region))
         return self.context.data_model_manager[kind].from_data(self.builder, load)
 
     def store(self, value: Any, kind: Any, pointer: Any, region: int | str) -> None:
         store = self.builder.store(self.context.data_model_manager[kind].as_data(self.builder, value), pointer)
-        store.set_metadata("tbaa", self._alias_tag(region))
+        store.set_metadata("tbaa", alias_tag(self.module, region))
 
     def pointer(self, struct: Any, offset: int, pointee: Any) -> Any:
         return self.builder.bitcast(self.builder.gep(struct, [INT(offset)], inbounds=True), pointee.as_pointer())
@@ -82,9 +83,3 @@ class Memory:
         if name not in self.module.globals:
             ir.GlobalVariable(self.module, kind, name).global_constant = True
         return self.module.globals[name]
-
-    def _alias_tag(self, region: int | str) -> Any:
-        """No two regions overlap, so a store to one spoils no load of another."""
-        add = self.module.add_metadata
-        kind = add([f"region {region}", add(["playchain"]), INT(0)])
-        return add([kind, kind, INT(0)])

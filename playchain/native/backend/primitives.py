@@ -91,7 +91,7 @@ class Primitive(Callee):
             return ON_ARRAYS[self.name](lowering, call_signature.args, *args)
         if self.name in SCANS:
             row = lowering.context.make_array(call_signature.args[0])(lowering.context, builder, args[0])
-            return SCANS[self.name](builder, row.data, row.nitems)
+            return SCANS[self.name](builder, row.data, row.nitems, *args[1:])
         if self.name == "window":
             whole = lowering.context.make_array(call_signature.return_type)(lowering.context, builder, args[0])
             start, length = builder.gep(whole.data, [args[1]]), builder.sub(args[2], args[1])

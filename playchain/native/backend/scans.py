@@ -48,7 +48,16 @@ def clear_best(builder: Any, data: Any, length: Any) -> Any:
     return builder.select(builder.icmp_unsigned("==", builder.load(ties), _BITS(0)), builder.load(place), INT(-1))
 
 
-SCANS: dict[str, Callable[..., Any]] = {scan.__name__: scan for scan in (highest, clear_best)}
+def count_not_below(builder: Any, data: Any, length: Any, level: Any) -> Any:
+    count, first = cgutils.alloca_once_value(builder, INT(0)), builder.insert_element(_LOWEST, level, _SHORT(0))
+    levels = _shuffled(builder, first, first, [0] * _LANES)
+    with _blocks(builder, data, length) as (_, values, present):
+        found = builder.and_(builder.bitcast(builder.fcmp_unordered(">=", values, levels), _BITS), present)
+        builder.store(builder.add(builder.load(count), builder.zext(builder.ctpop(found), INT)), count)
+    return builder.load(count)
+
+
+SCANS: dict[str, Callable[..., Any]] = {scan.__name__: scan for scan in (highest, clear_best, count_not_below)}
 
 
 @contextmanager

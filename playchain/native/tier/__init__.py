@@ -1,0 +1,1 @@
+"""The second tier: kernels optimised again, together, for the settings of one run."""

@@ -1,0 +1,73 @@
+"""Getting a recipe's code once it has earned it: from the cache, or from a process that compiles in the background."""
+
+import json
+import logging
+import signal
+import subprocess
+import sys
+import threading
+import zlib
+from typing import ClassVar
+
+from playchain.native import cache, kernels
+from playchain.native.tier.recipe import Recipe, kernels_in, symbol_of
+
+SECONDS_BEFORE_COMPILING = 0.25
+_SERVE = "import sys; sys.path[:] = sys.argv[1:]; from playchain.native.tier.building import serve; serve()"
+
+
+class Order:
+    """There is one for each recipe in a process, so that the many short runs of a sweep earn it together."""
+
+    _placed: ClassVar[dict[str, "Order"]] = {}
+    _worker: ClassVar[threading.Thread | None] = None
+    """One order is compiled at a time."""
+
+    def __init__(self, recipe: Recipe, symbol: str) -> None:
+        self._recipe, self._symbol, self._code = recipe, symbol, cache.read(symbol)
+        self._address, self._seconds, self._has_failed = 0, 0.0, False
+
+    @classmethod
+    def of(cls, recipe: Recipe) -> "Order":
+        symbol = symbol_of(recipe)
+        return cls._placed.get(symbol) or cls._placed.setdefault(symbol, cls(recipe, symbol))
+
+    def earn(self, seconds: float) -> None:
+        """Count time that the first tier has played."""
+        self._seconds += seconds
+        is_busy = Order._worker and Order._worker.is_alive()
+        if self._seconds >= SECONDS_BEFORE_COMPILING and not (self._code or self._has_failed or is_busy):
+            Order._worker = threading.Thread(target=self._compile, name="playchain-tier", daemon=True)
+            Order._worker.start()
+
+    def address(self, *, wait: bool) -> int:
+        """Of the code, or 0 while there is none."""
+        if wait and not (self._code or self._has_failed):
+            self._compile()
+        if self._code and not self._address:
+            self._address = kernels.link(self._code, wait=wait)
+        return self._address
+
+    def _compile(self) -> None:
+        try:
+            self._code = cache.read(self._symbol) or self._compiled_elsewhere()
+        except OSError as error:
+            self._give_up(str(error))
+        except subprocess.CalledProcessError as error:
+            said = error.stderr.decode(errors="replace").strip().rpartition("\n")[2]
+            if error.returncode != -signal.SIGINT and said != "KeyboardInterrupt":
+                self._give_up(said or f"status {error.returncode}")
+
+    def _compiled_elsewhere(self) -> cache.ObjectCode:
+        codes = [kernels.code_of(symbol) for symbol in set(kernels_in(self._recipe))]
+        texts = {code.symbol: zlib.decompress(code.ir).decode() for code in codes}
+        order = {"recipe": self._recipe, "texts": texts, "portable": all(code.portable for code in codes)}
+        command = [sys.executable, "-c", _SERVE, *map(str, sys.path)]
+        done = subprocess.run(command, input=json.dumps(order).encode(), capture_output=True, check=True)
+        imports, _, data = done.stdout.partition(b"\n")
+        return cache.ObjectCode(self._symbol, "int", json.loads(imports), data)
+
+    def _give_up(self, cause: str) -> None:
+        self._has_failed = True
+        note = "this run keeps its first speed, because compiling it again for its settings failed (%s)."
+        logging.getLogger("playchain").warning(note, cause)

@@ -88,7 +88,7 @@ def played(simulation, settings):
                 ("ipd_tournament", {"repetitions": 1}),
                 ("ipd_moran", {"steps": 30, "repetitions": 2, "noise": 0.02}),
                 ("ipd_spatial", {"steps": 3, "grid_width": 12, "grid_height": 12, "noise": 0.02}),
-                ("public_goods", {"episodes": 30, "noise": 0.05}),
+                ("public_goods", {"steps": 20, "noise": 0.05}),
                 ("collusion", {"players": 3, "prices": 6, "repetitions": 1, "episode_length": 9999}),
             ]
         ),

@@ -85,11 +85,10 @@ class Driver:
 
     def run_slice(self, most: int) -> int:
         """Play one slice of up to `most` steps. Returns how many that was: 0 for a part of a very long match."""
-        self.world.follow_constants()
-        if most and isinstance(self.schedule, Group) and self.schedule.streams:
+        if most and self._streams:
             return self._run_part_of_a_match()
         steps, began = self.slice_length(most), time.perf_counter()
-        with self._specialiser.playing(), self._fields_in_step():
+        with self._playing(), self._fields_in_step():
             self.schedule.run(steps)
         self._adjust_slice(steps, began)
         self._finish_if_done()
@@ -112,7 +111,7 @@ class Driver:
         return float((self.world.repetition + within) / self.plan.settings["repetitions"])
 
     def get_ready(self) -> None:
-        """For the next rounds of an open episode."""
+        """For the next slice, or the next rounds of an open episode."""
         self.world.follow_constants()
         if isinstance(self.schedule, Group):
             self.schedule.keep_watch()
@@ -270,6 +269,14 @@ class Driver:
         with self._fields_in_step():
             self.schedule.start()
 
+    def _playing(self) -> Any:
+        self.get_ready()
+        return self._specialiser.playing(drops_moves=self._streams)
+
+    @property
+    def _streams(self) -> bool:
+        return isinstance(self.schedule, Group) and self.schedule.streams
+
     def _fields_in_step(self) -> Any:
         """With the arrays that `world.field` has lent to the schedule."""
         return self.world.population.lent.in_step(self.world.population)
@@ -292,7 +299,7 @@ class Driver:
         episode = self.next_episode()
         # No checkpoint can hold a Python object, so a match in which one takes part does not pause.
         if isinstance(episode, LongEpisode) and not any(entrant.kind.resources for entrant in episode.entrants):
-            with self._specialiser.playing():
+            with self._playing():
                 episode.run(min(self.slice_seconds, SLICE_SECONDS))
             self._note_full_tables()
         else:
@@ -303,7 +310,7 @@ class Driver:
         count, began = min(self._steps_in_a_slice // self.plan.steps, most), time.perf_counter()
         if self.world.step or not count:
             return False
-        with self._specialiser.playing():
+        with self._playing():
             if not self.schedule.run_repetitions(count):
                 return False
         self._adjust_slice(count * self.plan.steps, began)

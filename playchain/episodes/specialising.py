@@ -8,7 +8,6 @@ from functools import partial
 from typing import TYPE_CHECKING, Any, ClassVar
 
 from playchain.chain.blueprint import Blueprint
-from playchain.episodes.streaming import LongEpisode
 from playchain.episodes.world import World
 from playchain.errors import InputError, suggest
 from playchain.native import kernels
@@ -44,9 +43,9 @@ class Specialiser:
         return vars(self) | {"_planned_for": [], "_wanted": {}}
 
     @contextmanager
-    def playing(self) -> Iterator[None]:
+    def playing(self, *, drops_moves: bool) -> Iterator[None]:
         if self._mode == "always" or (self._mode == "auto" and self._is_worth_looking()):
-            self._follow_world()
+            self._follow_world(drops_moves)
         began, kernels_before = time.perf_counter(), kernels.count()
         yield
         if kernels.count() == kernels_before:  # or else the time went on compiling
@@ -62,17 +61,17 @@ class Specialiser:
         for order in self._wanted.values():
             order.earn(seconds)
 
-    def _follow_world(self) -> None:
+    def _follow_world(self, drops_moves: bool) -> None:
         arena, blueprints = self._world.arena, self._world.population.blueprints
-        now = [arena, arena.record.watch, *((item.entrant, item.compiled_step) for item in blueprints)]
+        now = [arena, arena.record.watch, drops_moves, *((item.entrant, item.compiled_step) for item in blueprints)]
         if now != self._planned_for:
-            self._planned_for, self._wanted = now, dict(self._orders())
+            self._planned_for, self._wanted = now, dict(self._orders(drops_moves))
         for install, order in list(self._wanted.items()):
             if address := order.address(wait=self._mode == "always"):
                 install(address)
                 del self._wanted[install]
 
-    def _orders(self) -> Iterator[tuple[Install, "Order"]]:
+    def _orders(self, drops_moves: bool) -> Iterator[tuple[Install, "Order"]]:
         """A worldly agent's step stands alone, since the world calls it as well as the loop of a game."""
         from playchain.episodes import recipes
         from playchain.native.tier.orders import Order
@@ -80,7 +79,7 @@ class Specialiser:
         world = self._world
         compiled = [item for item in world.population.blueprints if item.compiled_step]
         if players := [item for item in compiled if not item.kind.is_worldly]:
-            loop, roles = recipes.loop(world.arena, players, drops_moves=isinstance(world.open_episode, LongEpisode))
+            loop, roles = recipes.loop(world.arena, players, drops_moves=drops_moves)
             yield partial(self._install_loop, dict(zip(players, roles, strict=True))), Order.of(loop)
         for blueprint in (item for item in compiled if item.kind.is_worldly):
             yield partial(blueprint.record._put, "step"), Order.of(recipes.lone_step(blueprint))

@@ -259,7 +259,7 @@ def test_a_new_process_plays_the_cached_code():
 
 def test_an_unknown_mode_is_refused(tier):
     tier("allways")
-    with pytest.raises(InputError, match='must be auto, always or never, not "allways". Did you mean "always"'):
+    with pytest.raises(InputError, match=r'must be auto, always or never, not "allways"\. Did you mean "always"'):
         playchain.run()
 
 

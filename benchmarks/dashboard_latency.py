@@ -75,6 +75,10 @@ def population(tab: Tab) -> Iterator[Figure]:
     def cell(number: int) -> float:
         return click_to_page(tab, tab.page.locator(f'[data-cell="{number},{number + 20}"]'))
 
+    def slow_down(_: int) -> float:
+        tab.pick("Full speed")  # a click on the speed that is already chosen would send nothing
+        return click_to_page(tab, tab.page.get_by_role("radio", name="100/s"))
+
     tab.go("Population")
     tab.click("Listed 56")
     tab.click("Run tournament")
@@ -84,8 +88,7 @@ def population(tab: Tab) -> Iterator[Figure]:
     tab.page.get_by_text("More settings").click()
     tab.enter("steps", 10**9)
     tab.click("Start")
-    speed = tab.page.get_by_role("radio", name="Full speed")
-    yield measured("Dashboard: a click while a 200 x 200 grid evolves", lambda _: click_to_page(tab, speed))[0]
+    yield measured("Dashboard: a click while a 200 x 200 grid evolves", slow_down)[0]
     tab.click("Pause")
 
 

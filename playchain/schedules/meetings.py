@@ -70,27 +70,24 @@ def play(arena: Any, meetings: Any, first: int, second: int, key: int) -> None:
     """Play on each side that matters, and leave the result in `outcomes`."""
     first_type, second_type = arena.types[first], arena.types[second]
     first_seat, second_seat = seat_at(arena, 0), seat_at(arena, 1)
-    for measure in range(MEASURES):
-        meetings.outcomes[first_type, second_type, 0, measure] = 0.0
-        meetings.outcomes[first_type, second_type, 1, measure] = 0.0
     steady = meetings.steady[first_type] and meetings.steady[second_type]
     for turned in range(meetings.sides):
         call(arena.play, arena, second if turned else first, first if turned else second, key)
-        note(meetings, first_type, second_type, turned, first_seat)
-        note(meetings, first_type, second_type, 1 - turned, second_seat)
+        note(meetings, first_type, second_type, turned, first_seat, turned == 0)
+        note(meetings, first_type, second_type, 1 - turned, second_seat, turned == 0)
         steady = steady and not (drew(arena, first_seat, second_seat, key) or drew(arena, second_seat, first_seat, key))
     meetings.known_at[first_type, second_type] = meetings.stamp if steady else 0
 
 
-def note(meetings: Any, first_type: int, second_type: int, which: int, seat: Any) -> None:
+def note(meetings: Any, first_type: int, second_type: int, which: int, seat: Any, afresh: bool = False) -> None:
     outcomes, moves, cooperations = meetings.outcomes, seat._mine, 0
     for turn in range(seat.round):
         cooperations += moves[turn] == 0
-    outcomes[first_type, second_type, which, REWARD] += seat.score
-    outcomes[first_type, second_type, which, SCORE] += seat.score / seat.round if meetings.per_round else seat.score
-    outcomes[first_type, second_type, which, ROUNDS] += seat.round
-    outcomes[first_type, second_type, which, COOPERATIONS] += cooperations
-    outcomes[first_type, second_type, which, MATCHES] += 1
+    reward, rounds = seat.score, seat.round
+    measures = reward, reward / rounds if meetings.per_round else reward, float(rounds), float(cooperations), 1.0
+    for measure in range(MEASURES):
+        before = 0.0 if afresh else outcomes[first_type, second_type, which, measure]
+        outcomes[first_type, second_type, which, measure] = before + measures[measure]
 
 
 def drew(arena: Any, seat: Any, other_seat: Any, key: int) -> bool:

@@ -57,6 +57,8 @@ def _generator_of(value: Any) -> Any:
 
 
 def _snapshot(value: Any) -> Any:
+    if type(value) is int:  # as most are, such as C and D
+        return value
     generator = _generator_of(value)
     if isinstance(generator, random.Random):
         return generator.getstate()

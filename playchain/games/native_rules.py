@@ -15,6 +15,7 @@ from playchain.native.fingerprint import Survey, is_ours
 from playchain.native.stopping import may_be_stopped
 
 _BOARD, _MOVES = ArrayOf("int8"), ArrayOf("int64")
+_FEW_MOVES = 9
 NEVER_ENDS = "the game went on past its max_turns"
 NO_MOVES = "the game is not over, but there is no legal move"
 
@@ -130,6 +131,7 @@ def _guarded(function: Callable[..., int], guard: Any, number: int, kind: Any) -
 
 def _entry_points(rules: Rules) -> dict[str, tuple[Callable[..., int], Any]]:
     legal, apply, outcome, quick_playout = rules.legal, rules.apply, rules.outcome, rules.playout
+    moves = rules.moves
 
     @unchecked
     def list_moves(board: Board, player: int, out: np.ndarray) -> int:
@@ -140,6 +142,19 @@ def _entry_points(rules: Rules) -> dict[str, tuple[Callable[..., int], Any]]:
             count += 1 if legal(board, player, move) else 0
         return count
 
+    @unchecked
+    def list_few_moves(board: Board, player: int, out: np.ndarray) -> int:
+        """Each read of the board would wait for the write before it, so all moves are tried before any is written."""
+        if len(out) < moves:
+            return list_moves(board, player, out)
+        count = allowed = 0
+        for move in range(moves):
+            allowed |= (1 if legal(board, player, move) else 0) << move
+        for move in range(moves):
+            out[count] = move
+            count += allowed >> move & 1
+        return count
+
     def make_move(board: Board, player: int, move: int) -> int:
         apply(board, player, move)
         result = outcome(board, player, move)
@@ -148,7 +163,7 @@ def _entry_points(rules: Rules) -> dict[str, tuple[Callable[..., int], Any]]:
         return int(result)
 
     entries: dict[str, tuple[Callable[..., int], Any]] = {
-        "_legal_moves": (list_moves, _MOVES),
+        "_legal_moves": (list_few_moves if moves <= _FEW_MOVES else list_moves, _MOVES),
         "_play": (make_move, int),
     }
     if quick_playout is not None:

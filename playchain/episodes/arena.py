@@ -35,7 +35,7 @@ MAX_MOVES_HELD = 2 * MAX_ROUNDS
 """Of one match, over all seats."""
 FAMILIES = {StageGame.family: MATRIX, BoardGame.family: BOARD}
 _PLAYERS = {
-    family: Kernel(episode_player(family, seats), checked=False, label="the episode loop")
+    family: Kernel(episode_player(family, seats), checked=False, from_the_end=False, label="the episode loop")
     for family, seats in ((MATRIX, 2), (GROUP, 0), (BOARD, 2))
 }
 _CLOCK = Callback(time.perf_counter_ns, ())

@@ -49,7 +49,7 @@ def step_key(run_key: int, repetition: int, step: int) -> int:
     return subkey(subkey(run_key, repetition), step)
 
 
-@kernel(checked=False, label="the episode loop")
+@kernel(checked=False, from_the_end=False, label="the episode loop")
 def play_batch(arena: Any, played: Played, episodes: np.ndarray, run_key: int, rates_address: int) -> int:
     """Returns how many were played: all, unless the learners became stable."""
     seats, row_size = arena.seats, WORD * played.rates.shape[2]

@@ -9,9 +9,6 @@ from playchain.games.draws import advanced, fraction, subkey
 from playchain.games.native_payoffs import PAYOFFS, pay
 from playchain.native import call, struct_at
 
-# An index masked with this needs no code for counting from the end.
-_NOT_NEGATIVE = (1 << 30) - 1
-
 
 def prepare(arena: Any, first_seat: Any, second_seat: Any, key: int) -> None:
     players = arena.keys[first_seat._individual] ^ arena.keys[second_seat._individual]
@@ -38,8 +35,8 @@ def draw_length(arena: Any, key: int, players: int) -> int:
 def advance(
     arena: Any, first: Any, first_seat: Any, second: Any, second_seat: Any, first_move: int, second_move: int
 ) -> None:
-    first_move = played_move(arena, first, first_seat, first_move) & _NOT_NEGATIVE
-    second_move = played_move(arena, second, second_seat, second_move) & _NOT_NEGATIVE
+    first_move = played_move(arena, first, first_seat, first_move)
+    second_move = played_move(arena, second, second_seat, second_move)
     pay_pair(arena, (first, first_seat, second, second_seat), first_move, second_move)
     end_round(arena, first_seat)
 
@@ -109,7 +106,7 @@ def after_noise(seat: Any, move: int, count: int) -> int:
 def note_round(agent: Any, seat: Any, mine: int, theirs: int, my_payoff: float, their_payoff: float) -> None:
     agent.my_last, agent.their_last = mine, theirs
     played = seat.round
-    seat._mine[played - seat._dropped & _NOT_NEGATIVE] = mine
+    seat._mine[played - seat._dropped] = mine
     seat.round = seat._seen = played + 1
     seat.score += my_payoff
     seat.their_score += their_payoff

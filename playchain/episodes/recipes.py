@@ -48,7 +48,7 @@ def loop(arena: Arena, blueprints: Sequence[Blueprint], *, drops_moves: bool) ->
         "constants": list(_of_arena(arena)),
         "of_every_seat": list(_of_every_seat(arena, blueprints, drops_moves=drops_moves)),
         "of_one_seat": list(_of_one_seat(arena)) if len(arena.seats) == 2 else [],
-        "zero_at_first": [_word(SEAT, "traced")],
+        "false_at_first": [_word(SEAT, "traced")],
         "has_many_rounds": not arena.rules and arena.record.longest >= _MANY_ROUNDS,
         "seating": _seating(len(arena.seats)),
         "line_ups": line_ups,
@@ -161,7 +161,7 @@ def _alike(
         for offset in range(start + WORD * moves, start + member.size, WORD):
             value, *other_values = {_bits(record, offset) for record in records}
             if not other_values and (member.type is not float or value == 0):
-                yield _constant(layout, offset, value, route)
+                yield _constant(layout, offset, value, route) | {"is_flag": member.type is bool}
 
 
 def _addresses(record: Struct, names: Sequence[str], route: Path) -> Iterator[Constant]:

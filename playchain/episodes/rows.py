@@ -22,13 +22,13 @@ def counts_outcomes(game: Game) -> bool:
 
 
 def episode_rows(played: Played, game: Game, population: Population, names: list[str]) -> Table:
-    types, seats = population.types[played.pairs].astype(np.int32), game.seats
+    types, seats = population.types.take(played.pairs).astype(np.int32), game.seats
     table: Table = {
-        "repetition": played.repetitions.repeat(seats),
-        "episode": played.steps.repeat(seats),
+        "repetition": _for_each_seat(played.repetitions, seats),
+        "episode": _for_each_seat(played.steps, seats),
         "agent": Labels(types.ravel(), names),
         **({"opponent": Labels(_from_the_other_side(types), names)} if seats == 2 else {}),
-        "side": np.tile(np.arange(seats, dtype=np.int8), len(types)),
+        "side": np.frombuffer(bytearray(np.arange(seats, dtype=np.int8)) * len(types), np.int8),
         "reward": played.scores.ravel(),
         **({"opponent_reward": _from_the_other_side(played.scores)} if seats == 2 else {}),
         "rounds": played.rounds.ravel(),
@@ -50,6 +50,10 @@ def outcome_names(actions: Sequence[Sequence[str]]) -> list[str]:
     own, other = actions
     joint = "" if all(len(name) == 1 for name in (*own, *other)) else "-"
     return [mine + joint + theirs for mine in own for theirs in other]
+
+
+def _for_each_seat(by_episode: np.ndarray, seats: int) -> np.ndarray:
+    return _interleaved(by_episode, by_episode) if seats == 2 else by_episode.repeat(seats)
 
 
 def _from_the_other_side(by_side: np.ndarray) -> np.ndarray:

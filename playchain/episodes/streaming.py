@@ -49,7 +49,7 @@ def check_length(game: Game, entrants: Iterable[Entrant], *, streams: bool) -> N
         raise InputError(f'{too_long}, because "{reader}" may read the whole match. Give it a shorter history=.')
 
 
-@kernel(checked=False, label="the episode loop")
+@kernel(checked=False, from_the_end=False, label="the episode loop")
 def play_until(arena: Any, key: int, until: int) -> None:
     for side in range(arena.seats):
         seat = seat_at(arena, side)
@@ -61,7 +61,7 @@ def play_until(arena: Any, key: int, until: int) -> None:
         seat_at(arena, side).traced = True
 
 
-@kernel(checked=False, label="the episode loop")
+@kernel(checked=False, from_the_end=False, label="the episode loop")
 def count_latest(arena: Any, actions: np.ndarray, outcomes: np.ndarray, rounds: int) -> None:
     """Add the latest rounds to the counts of each seat's actions and, if it has any, of each outcome."""
     for side in range(arena.seats):

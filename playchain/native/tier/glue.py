@@ -41,9 +41,10 @@ class Glue(ir.IRBuilder):
         store = self.store(value, self.after(record, word["offset"]))
         store.set_metadata("tbaa", alias_tag(self.module, word["region"]))
 
-    def follow(self, record: Any, path: Path) -> Any:
-        word = self.load(self.after(record, path[0]), typ=INT)
-        return self.follow(self.inttoptr(word, POINTER), path[1:]) if path[1:] else word
+    def follow(self, record: Any, path: Path, kind: Any = INT) -> Any:
+        for offset in path[:-1]:
+            record = self.inttoptr(self.load(self.after(record, offset), typ=INT), POINTER)
+        return self.zext(self.load(self.after(record, path[-1]), typ=kind), INT)
 
     def equal(self, first: Any, second: Any) -> Any:
         return self.icmp_unsigned("==", first, INT(second) if isinstance(second, int) else second)
@@ -51,12 +52,12 @@ class Glue(ir.IRBuilder):
     def hold(self, constants: Sequence[Constant], record: Any) -> Any:
         """Do they all have their values? Short paths go first, as a longer one may be followed only if they do."""
         guard = Glue(self.module, "guard", ir.FunctionType(BIT, [POINTER]))
-        words = sorted(((path, item["value"]) for item in constants for path in item["paths"]), key=_length)
+        words = sorted(((path, item) for item in constants for path in item["paths"]), key=_length)
         for _, stage in groupby(words, _length):
             differences = INT(0)
-            for path, value in stage:
-                found = guard.follow(guard.function.args[0], path)
-                differences = guard.or_(differences, guard.xor(found, guard._number(value)))
+            for path, item in stage:
+                found = guard.follow(guard.function.args[0], path, BYTE if item.get("is_flag") else INT)
+                differences = guard.or_(differences, guard.xor(found, guard._number(item["value"])))
             with guard.if_then(guard.not_(guard.equal(differences, 0)), likely=False):
                 guard.ret(BIT(0))
         guard.ret(BIT(1))

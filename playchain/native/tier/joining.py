@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 from llvmlite import ir
 
-from playchain.native.tier.glue import BIT, INT, POINTER, STATUS, Glue, kernel_type
+from playchain.native.tier.glue import BIT, BYTE, INT, POINTER, STATUS, Glue, kernel_type
 from playchain.native.tier.recipe import Constant, Loop, Seating, Step
 from playchain.native.tier.registers import Records
 from playchain.native.tier.rewriting import Copy
@@ -58,10 +58,15 @@ class Joiner:
         result, failure, arena, begin, key = code.function.args
         code.store(INT(0), result)
         _leave_unless(code, code.hold([*self._used(loop["constants"]), *loop["of_one_seat"]], arena))
-        zeros: list[Constant] = [{"region": "", "value": 0, "paths": [[w["offset"]]]} for w in loop["zero_at_first"]]
+        flags: Constant = {
+            "region": "",
+            "value": 0,
+            "paths": [[w["offset"]] for w in loop["false_at_first"]],
+            "is_flag": True,
+        }
         with code.each(_seats(seating)) as offset:
             seat = code.after(arena, offset)
-            _leave_unless(code, code.hold([*self._used(loop["of_every_seat"]), *zeros], seat))
+            _leave_unless(code, code.hold([*self._used(loop["of_every_seat"]), flags], seat))
             if cast:
                 code.write(seat, seating["role"], code.call(self._role_finder(cast, seating), [seat]))
         if seating["count"] == 2:
@@ -155,8 +160,8 @@ class Joiner:
         if seating["count"] == 2:
             self.loops_of_pairs[code.function.name] = _records_of(loop, line_up)
             for offset in _seats(seating):
-                for word in loop["zero_at_first"]:
-                    code.write(code.after(arena, offset), word, INT(0))
+                for word in loop["false_at_first"]:
+                    code.write(code.after(arena, offset), word, BYTE(0))
         begin = code.or_(begin, INT(_SIGN_BIT))  # it is negative, and so the copy need not be able to seat anyone
         code.ret(code.call(code.declared(copy.name, _LOOP), [result, failure, arena, begin, begin, key]))
         return code.function

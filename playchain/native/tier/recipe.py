@@ -3,7 +3,7 @@
 import hashlib
 import json
 from collections.abc import Iterator, Sequence
-from typing import Any, TypedDict
+from typing import Any, NotRequired, TypedDict
 
 Path = Sequence[int]
 """Offsets from a record. Each but the last finds the address of the next record."""
@@ -20,6 +20,8 @@ class Constant(TypedDict):
     """Its bits, or the symbol of the kernel whose address it holds."""
     paths: list[Path]
     """To that word in each record that the code will read it from."""
+    is_flag: NotRequired[bool]
+    """A flag is written as one byte. To read the whole word soon afterwards is slow."""
 
 
 class Step(TypedDict):
@@ -67,8 +69,8 @@ class Loop(TypedDict):
     of_every_seat: list[Constant]
     of_one_seat: list[Constant]
     """With paths from the arena. They are folded only where it is plain which seat is meant."""
-    zero_at_first: list[Word]
-    """In every seat, when the loop is entered."""
+    false_at_first: list[Word]
+    """Flags of every seat, as the loop is entered."""
     has_many_rounds: bool
     """Enough, and simple enough, to repay holding the records in registers."""
     seating: Seating

@@ -1,6 +1,5 @@
 """The place where episodes are played, one at a time: the seats, their buffers and a game's loop."""
 
-import ctypes
 import math
 import time
 from collections.abc import Callable, Iterator, Sequence
@@ -41,7 +40,7 @@ _PLAYERS = {
 _CLOCK = Callback(time.perf_counter_ns, ())
 # The smallest number that a stream draws is 2 ** -53, so no drawn length is longer than this many times the mean.
 _LONGEST_IN_MEANS = 53 * math.log(2)
-_CACHE_LINES = 128
+_PAGE = 4096
 _BYTES_NEARBY = 8192
 
 
@@ -51,11 +50,9 @@ class Arena:
     def __init__(self, game: Game, population: Population, *, compiled: bool, rules: NativeRules | None = None) -> None:
         self.game, self.population, self.compiled, self.rules = game, population, compiled, rules
         self.family = _family_of(game.family, game.seats)
-        # With room after them, because threads that write to one cache line would take turns.
         self._used = ARENA.size + game.seats * SEAT.size
-        self._room = self._used + _BYTES_NEARBY
-        self._memory = ctypes.create_string_buffer(self._room + _CACHE_LINES)
-        self.record: Any = ARENA.at(ctypes.addressof(self._memory))
+        self._memory = _own_pages(self._used + _BYTES_NEARBY)
+        self.record: Any = ARENA.at(self._memory.ctypes.data)
         record, first_seat = self.record, self.record._address + ARENA.size
         self.seats: tuple[Any, ...] = tuple(SEAT.at(first_seat + side * SEAT.size) for side in range(game.seats))
         vars(record).update(_seats=self.seats, _memory=self._memory)
@@ -159,9 +156,9 @@ class Arena:
 
     def _nearby(self, array: np.ndarray) -> np.ndarray:
         """A copy that follows the seats, if there is room. The second tier can then take its place for a constant."""
-        if self._used + array.nbytes > self._room:
+        if self._used + array.nbytes > len(self._memory):
             return array
-        copy = np.frombuffer(memoryview(self._memory), array.dtype, array.size, self._used).reshape(array.shape)
+        copy = self._memory[self._used : self._used + array.nbytes].view(array.dtype).reshape(array.shape)
         copy[...], self._used = array, self._used + -(-array.nbytes // WORD) * WORD
         return copy
 
@@ -191,6 +188,12 @@ class Arena:
         for seat in self.seats:
             seat._put("board", board)
             seat._rules = rules.handle._address
+
+
+def _own_pages(size: int) -> np.ndarray:
+    """A write that straddles two pages is slow, and threads that write to one cache line would take turns."""
+    memory = np.zeros(size + 2 * _PAGE, dtype=np.uint8)
+    return memory[-memory.ctypes.data % _PAGE :][:size]
 
 
 def longest_match(game: StageGame) -> int:

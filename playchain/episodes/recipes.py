@@ -21,7 +21,7 @@ from playchain.native.tier.recipe import Constant, Loop, Path, Seating, Step, Wo
 MAX_LINE_UPS = 4
 """Up to this many, each gets a loop of its own. Past that, one loop has the whole cast and chooses among it."""
 MAX_CAST = 64
-_MANY_ROUNDS = 16
+_MANY_ROUNDS, _FEW_CELLS = 16, 9
 _MOST_ACTIONS_LISTED = 64
 _TO_AGENT = (SEAT.offsets["_agent"],)
 _TO_BLUEPRINT = (*_TO_AGENT, AGENT.offsets["_blueprint"])
@@ -42,13 +42,14 @@ def loop(arena: Arena, blueprints: Sequence[Blueprint], *, drops_moves: bool) ->
     steps = {blueprint: _seated_step(blueprint, arena) for blueprint in blueprints}
     cast = {repr(step): step for step in steps.values()}
     roles = {text: role for role, text in enumerate(cast)}
-    line_ups = _line_ups(arena, steps)
+    line_ups, cells = _line_ups(arena, steps), len(arena.record.start)
     recipe: Loop = {
         "symbol": str(kernels.symbol_at(arena.record.play)),
         "constants": list(_of_arena(arena)),
         "of_every_seat": list(_of_every_seat(arena, blueprints, drops_moves=drops_moves)),
         "of_one_seat": list(_of_one_seat(arena)) if len(arena.seats) == 2 else [],
         "false_at_first": [_word(SEAT, "traced")],
+        "short_arrays": {"board": cells} if 0 < cells <= _FEW_CELLS else {},
         "has_many_rounds": not arena.rules and arena.record.longest >= _MANY_ROUNDS,
         "seating": _seating(len(arena.seats)),
         "line_ups": line_ups,

@@ -1,10 +1,13 @@
 """Played episodes as a table, with a row for each side of each."""
 
 from collections.abc import Sequence
+from functools import partial
+from types import SimpleNamespace
+from typing import Any
 
 import numpy as np
 
-from playchain.base.tables import Labels, Table, labels_of
+from playchain.base.tables import Deferred, Labels, Table, labels_of
 from playchain.episodes.batches import Played
 from playchain.episodes.population import Population
 from playchain.games.board import BoardGame
@@ -43,6 +46,16 @@ def episode_rows(played: Played, game: Game, population: Population, names: list
     if played.moves.shape[2]:
         table["moves"] = _moves(played, game)
     return _rates(played, population, table)
+
+
+def rows_when_read(played: Played, game: Game, population: Population, names: list[str]) -> Deferred:
+    """For a small population's many episodes, which take less memory than their rows. `played` must not change."""
+    then: Any = SimpleNamespace(
+        types=population.types.copy(),
+        blueprint_numbers=population.blueprint_numbers.copy(),
+        blueprints=list(population.blueprints),
+    )
+    return Deferred(partial(episode_rows, played._replace(seconds=np.empty(0)), game, then, names))
 
 
 def outcome_names(actions: Sequence[Sequence[str]]) -> list[str]:

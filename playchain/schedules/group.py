@@ -9,6 +9,7 @@ import numpy as np
 from playchain.chain.blueprint import Entrant
 from playchain.episodes.arena import longest_match, rounds_held
 from playchain.episodes.batches import Played
+from playchain.episodes.rows import rows_when_read
 from playchain.episodes.stepping import Episode
 from playchain.episodes.streaming import LongEpisode
 from playchain.episodes.windows import record_whole_match
@@ -21,6 +22,7 @@ from playchain.schedules.settling import BEST, DEVIATION_GLOBALS, deviation_acti
 from playchain.settings import Global
 
 MOVES_WORTH_STREAMING = 2_000_000
+_EPISODES_WORTH_PUTTING_OFF = 2000
 _STOP_WHEN_STABLE = Global(
     0,
     "End a repetition once no learner's greedy action has changed for this many rounds; 0 never does",
@@ -143,8 +145,12 @@ class Group(Schedule):
         return len(played.pairs)
 
     def _record(self, played: Played) -> None:
-        self.world.record_episodes(played)
-        self.over = self.over or self.world.arena.record.stable
+        world = self.world
+        if len(played.pairs) < _EPISODES_WORTH_PUTTING_OFF:
+            world.record_episodes(played)
+        else:
+            world.add_rows("episodes", rows_when_read(played, world.game, world.population, world.names))
+        self.over = self.over or world.arena.record.stable
 
     def _groups(self, steps: np.ndarray) -> np.ndarray:
         return np.tile(np.arange(self.world.game.seats), (len(steps), 1))

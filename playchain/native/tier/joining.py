@@ -6,6 +6,7 @@ the guard fails, and the first tier plays.
 
 from collections.abc import Iterable, Mapping, Sequence
 from functools import reduce
+from itertools import product
 from typing import Any, NamedTuple
 
 from llvmlite import ir
@@ -49,6 +50,8 @@ class Joiner:
         """It takes an arena whose agents are seated, how the loop is to begin, and a key. It gives 1 if it played."""
         seating = loop["seating"]
         self._share([*loop["constants"], *loop["of_every_seat"]])
+        for copy, (array, length) in product(self.copies, loop["short_arrays"].items()):
+            copy.spread_writes(array, length)
         line_ups = [[self._step(step, seating=seating) for step in steps] for steps in loop["line_ups"]]
         cast = [self._step(step, seating=seating) for step in loop["cast"]]
         choosers = [self._by_side(steps, seating) for steps in line_ups] or [self._by_role(cast, seating)]

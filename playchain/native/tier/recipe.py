@@ -71,6 +71,8 @@ class Loop(TypedDict):
     """With paths from the arena. They are folded only where it is plain which seat is meant."""
     false_at_first: list[Word]
     """Flags of every seat, as the loop is entered."""
+    short_arrays: dict[str, int]
+    """The usual lengths of arrays of bytes that the kernels called by address take, by the argument's name."""
     has_many_rounds: bool
     """Enough, and simple enough, to repay holding the records in registers."""
     seating: Seating

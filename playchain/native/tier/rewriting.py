@@ -14,6 +14,25 @@ _STEP_CALL = re.compile(
 )
 _ARRAY = re.compile(rf"= getelementptr i8, ptr {NAME}, i64 ({NAME})$", re.MULTILINE)
 _FUNCTION = re.compile(r"^define [^\n]*\{$.*?^\}$", re.MULTILINE | re.DOTALL)
+_BYTE_STORE = re.compile(rf"^  store i8 (\S+), ptr ({NAME}), [^\n]*?(!tbaa !\d+)[^\n]*", re.MULTILINE)
+_SPREAD = """
+define internal void @spread(ptr %data, i64 %count, i64 %place, i8 %value) alwaysinline {{
+  %is_short = icmp eq i64 %count, {length}
+  br i1 %is_short, label %all, label %one
+all:{items}
+  ret void
+one:
+  %item = getelementptr i8, ptr %data, i64 %place
+  store i8 %value, ptr %item, {tag}
+  ret void
+}}
+"""
+_SPREAD_ITEM = """
+  %item.{place} = getelementptr i8, ptr %data, i64 {place}
+  %old.{place} = load i8, ptr %item.{place}, {tag}
+  %is.{place} = icmp eq i64 %place, {place}
+  %new.{place} = select i1 %is.{place}, i8 %value, i8 %old.{place}, !unpredictable !{{}}
+  store i8 %new.{place}, ptr %item.{place}, {tag}"""
 _SUBSTITUTE = "declare i32 @{}(ptr, ptr, ptr, ptr, i64, ptr, ptr)\n"
 
 
@@ -59,6 +78,34 @@ class Copy:
 
         listed = ", ".join(f"i64 {item}" for item in items)
         self.text = _FUNCTION.sub(within, self.text) + f"{array} = private constant [{len(items)} x i64] [{listed}]\n"
+
+    def spread_writes(self, array: str, length: int) -> None:
+        """Have each write to a short array of bytes, which is an argument, rewrite all its items.
+
+        Reads then need not wait to learn which item it was, and LLVM hands them their values in registers.
+        """
+        data, count = f"%arg.{array}.4", f"%arg.{array}.5.0"
+
+        def within(function: re.Match[str]) -> str:
+            places = dict(
+                re.findall(
+                    rf"({NAME}) = getelementptr i8, ptr {re.escape(data)}, i64 ({NAME})$", function[0], re.MULTILINE
+                )
+            )
+
+            def spread(store: re.Match[str]) -> str:
+                if store[2] not in places or count not in function[0]:
+                    return store[0]
+                tags.append(store[3])
+                return f"  call void @spread(ptr {data}, i64 {count}, i64 {places[store[2]]}, i8 {store[1]})"
+
+            return _BYTE_STORE.sub(spread, function[0])
+
+        tags: list[str] = []
+        self.text = _FUNCTION.sub(within, self.text)
+        if tags:
+            items = "".join(_SPREAD_ITEM.format(place=place, tag=tags[0]) for place in range(length))
+            self.text += _SPREAD.format(length=length, items=items, tag=tags[0])
 
     def rename(self, regions: Mapping[str, str]) -> None:
         self.text = _REGION.sub(lambda kind: f'!{kind[1]} = !{{!"region {regions.get(kind[2], kind[2])}"', self.text)

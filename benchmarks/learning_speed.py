@@ -6,13 +6,13 @@ from pathlib import Path
 
 import numba
 import numpy as np
-from measuring import Figure, best_rates, compared, show
+from measuring import Figure, beside_the_other_checkout, best_rates, compared, show
 
 import playchain
 from playchain.workspace.workspace import BUNDLED_ROOT
 
 ROUNDS = 100
-EPISODES, SLOW_EPISODES = 100_000, 1000
+EPISODES, SLOW_EPISODES = 300_000, 1000
 
 
 @numba.njit
@@ -73,8 +73,11 @@ def figures() -> list[Figure]:
             (SLOW_EPISODES * ROUNDS, learning_in_axelrod),
         )
     return [
-        compared("Learner v tit_for_tat", "rounds", ours, "Axelrod", peer, "must 300x, aim 1,000x"),
-        compared("The same, beside the limit", "rounds", ours, "bare numba", bare, "aim 0.5x"),
+        compared("Learner v tit_for_tat", "rounds", ours, "Axelrod", peer, "must 300x, aim 2,000x"),
+        compared("The same, beside the limit", "rounds", ours, "bare numba", bare, "aim 0.7x"),
+        *beside_the_other_checkout(
+            "The same", "rounds", EPISODES * ROUNDS, f"playchain.run(episodes={EPISODES}).episodes", "must 2x"
+        ),
         compared("A user's copy of strategy_q", "rounds", copied, "bundled", ours, "must equal"),
         compared("The Python engine", "rounds", in_python, "Axelrod", peer, "must 1x"),
     ]

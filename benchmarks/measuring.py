@@ -9,6 +9,7 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from statistics import median
 from typing import NamedTuple
 from unittest.mock import patch
 
@@ -58,24 +59,17 @@ def checkout(folder: Path) -> Iterator[Callable[[str], float]]:
 
 
 def beside_the_other_checkout(
-    what: str, unit: str, amount: float, line: str, target: str, repeats: int = 9
+    what: str, unit: str, amount: float, line: str, target: str, repeats: int = 15
 ) -> list[Figure]:
-    """Without --beside there is nothing to compare. The first turns warm both caches, the second tier's included."""
+    """Medians of turns, if --beside is given. A first turn warms both caches, the second tier's included."""
     if not (other := beside()):
         return []
     with checkout(Path(__file__).resolve().parent.parent) as ours, checkout(other) as theirs:
         ours(f"import os; os.environ[{_TIER!r}] = 'always'; {line}; del os.environ[{_TIER!r}]")
         theirs(line)
         turns = [(ours(line), theirs(line)) for _ in range(repeats)]
-    quickest = [min(times) for times in zip(*turns, strict=True)]
-    return [compared(what, unit, amount / quickest[0], other.name, amount / quickest[1], target)]
-
-
-def warmed(work: Callable[[], object]) -> Callable[[], object]:
-    """Do it once, waiting for the second tier, which is then in the cache."""
-    with patch.dict(os.environ, {_TIER: "always"}):
-        work()
-    return work
+    usual = [median(times) for times in zip(*turns, strict=True)]
+    return [compared(what, unit, amount / usual[0], other.name, amount / usual[1], target)]
 
 
 def best_seconds(work: Callable[[], object], repeats: int = 3, clock: Callable[[], float] = time.process_time) -> float:
@@ -89,7 +83,13 @@ def best_seconds(work: Callable[[], object], repeats: int = 3, clock: Callable[[
 
 
 def rates_in_turn(*works: Work, repeats: int, clock: Callable[[], float]) -> list[tuple[float, ...]]:
-    """Each work's amount over each of its times. They take turns, so that a slow spell of the machine falls on all."""
+    """Each work's amount over each of its times. They take turns, so that a slow spell of the machine falls on all.
+
+    A first turn, which is not timed, waits for the second tier and so leaves it in the cache.
+    """
+    with patch.dict(os.environ, {_TIER: "always"}):
+        for _, work in works:
+            work()
     rounds = [[amount / best_seconds(work, 1, clock) for amount, work in works] for _ in range(repeats)]
     return list(zip(*rounds, strict=True))
 

@@ -11,7 +11,7 @@ from functools import partial
 from itertools import islice
 from statistics import median
 
-from measuring import Figure, Work, best_rates, best_seconds, compared, rates_in_turn, show
+from measuring import Figure, Work, beside_the_other_checkout, best_rates, best_seconds, compared, rates_in_turn, show
 
 import playchain
 
@@ -60,6 +60,9 @@ def tournaments() -> list[Figure]:
         *((repetitions * PAIRS * ROUNDS, partial(tournament, repetitions)) for repetitions in (SHORT, LONG)),
         repeats=4,
     )
+    settings = f"repetitions={LONG}, rounds={ROUNDS}, noise={NOISE}, self_play=True"
+    line = f"playchain.tournament({list(FIELD)}, {settings}).ranking"
+    released = beside_the_other_checkout("The longer one", "rounds", LONG * PAIRS * ROUNDS, line, "must 1.3x", 7)
     return [
         compared(
             f"Noisy round robin of 10, {repetitions:,} repetitions, to the ranking",
@@ -67,10 +70,10 @@ def tournaments() -> list[Figure]:
             ours,
             "Axelrod",
             peer,
-            "must 300x, aim 1,000x",
+            "must 300x, aim 2,000x",
         )
         for repetitions, ours in zip((SHORT, LONG), rates, strict=True)
-    ]
+    ] + released
 
 
 def two_threads() -> Figure:

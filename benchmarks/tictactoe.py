@@ -8,12 +8,12 @@ from importlib.util import find_spec
 
 import numba
 import numpy as np
-from measuring import Figure, best_rates, best_seconds, compared, show
+from measuring import Figure, beside_the_other_checkout, best_rates, best_seconds, compared, show
 
 import playchain
 from playchain.games.tictactoe import LINES
 
-GAMES, PEER_GAMES = 300_000, 3_000
+GAMES, PEER_GAMES = 1_000_000, 3_000
 
 
 def figures() -> list[Figure]:
@@ -26,9 +26,12 @@ def figures() -> list[Figure]:
         *([(PEER_GAMES, open_spiel_training)] if find_spec("pyspiel") else []),
     )
     found = [
-        compared("Tic-tac-toe training", "games", ours, "OpenSpiel", peer, "must 300x, aim 1,000x") for peer in peers
+        compared("Tic-tac-toe training", "games", ours, "OpenSpiel", peer, "must 300x, aim 1,500x") for peer in peers
     ]
-    found.append(compared("Tic-tac-toe training", "games", ours, "a bare numba loop", bare, "aim 0.5x"))
+    found.append(compared("Tic-tac-toe training", "games", ours, "a bare numba loop", bare, "aim 0.7x"))
+    training = f"playchain.run('tictactoe_q', episodes={GAMES})"
+    found += beside_the_other_checkout("Tic-tac-toe training", "games", GAMES, training, "must 1.7x")
+    found += beside_the_other_checkout("The same, to the DataFrame", "games", GAMES, training + ".episodes", "")
     model = playchain.Simulation("tictactoe_q")
     model.run()
     proof = best_seconds(lambda: playchain.prove(model.agent("q_learner")))

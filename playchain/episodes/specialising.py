@@ -37,10 +37,11 @@ class Specialiser:
         self._world, self._mode = world, mode if world.engine.compiled else "never"
         self._played, self._expected = 0.0, Specialiser._played_by_latest
         self._planned_for: list[Any] = []
+        self._orders: list[Order] = []
         self._wanted: dict[Install, Order] = {}
 
     def __getstate__(self) -> dict[str, Any]:
-        return vars(self) | {"_planned_for": [], "_wanted": {}}
+        return vars(self) | {"_planned_for": [], "_orders": [], "_wanted": {}}
 
     @contextmanager
     def playing(self, *, drops_moves: bool) -> Iterator[None]:
@@ -58,20 +59,21 @@ class Specialiser:
     def _count(self, seconds: float) -> None:
         Specialiser._played_by_all += seconds
         Specialiser._played_by_latest = self._played = self._played + seconds
-        for order in self._wanted.values():
+        for order in self._orders:
             order.earn(seconds)
 
     def _follow_world(self, drops_moves: bool) -> None:
         arena, blueprints = self._world.arena, self._world.population.blueprints
         now = [arena, arena.record.watch, drops_moves, *((item.entrant, item.compiled_step) for item in blueprints)]
         if now != self._planned_for:
-            self._planned_for, self._wanted = now, dict(self._orders(drops_moves))
+            self._planned_for, self._wanted = now, dict(self._planned(drops_moves))
+            self._orders = list(self._wanted.values())
         for install, order in list(self._wanted.items()):
             if address := order.address(wait=self._mode == "always"):
                 install(address)
                 del self._wanted[install]
 
-    def _orders(self, drops_moves: bool) -> Iterator[tuple[Install, "Order"]]:
+    def _planned(self, drops_moves: bool) -> Iterator[tuple[Install, "Order"]]:
         """A worldly agent's step stands alone, since the world calls it as well as the loop of a game."""
         from playchain.episodes import recipes
         from playchain.native.tier.orders import Order

@@ -19,6 +19,7 @@ from playchain.version import __version__
 _lock = threading.RLock()
 _by_symbol: dict[str, MachineFunction] = {}
 _code_at: dict[int, cache.ObjectCode] = {}
+_linked: dict[str, int] = {}
 _pointed_at: list[Survey] = []
 """Keeps alive the objects whose addresses are in some code."""
 _listener: ContextVar[Callable[[str], None] | None] = ContextVar("listener", default=None)
@@ -148,7 +149,9 @@ def link(code: cache.ObjectCode, *, wait: bool) -> int:
     if not _lock.acquire(blocking=wait):
         return 0
     try:
-        return loading.load(code)
+        if code.symbol not in _linked:
+            _linked[code.symbol] = loading.load(code)
+        return _linked[code.symbol]
     finally:
         _lock.release()
 

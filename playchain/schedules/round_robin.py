@@ -9,6 +9,7 @@ import numpy as np
 from playchain.errors import InputError, suggest
 from playchain.games.board import ONGOING, BoardGame
 from playchain.games.game import Game
+from playchain.schedules.replays import Replays
 from playchain.schedules.schedule import MAX_STEPS, Schedule
 from playchain.search.thinker import Thinker
 from playchain.settings import Global, shown
@@ -91,7 +92,7 @@ class RoundRobin(Schedule):
     def step(self) -> None:
         world, game = self.world, self.world.game
         if not isinstance(game, BoardGame):
-            return self._play_matches([world.repetition], [world.step])
+            return self._play_matches([world.step])
         openings = self.settings["openings"] or [""]
         world.arena.open_with(_moves_of(openings[world.step % len(openings)], game))
         world.arena.time_moves()
@@ -102,15 +103,21 @@ class RoundRobin(Schedule):
     def run(self, steps: int) -> None:
         if isinstance(self.world.game, BoardGame):
             return super().run(steps)
-        self._play_matches([self.world.repetition], self.world.step + np.arange(steps))
+        self._play_matches(self.world.step + np.arange(steps))
         self.world.step += steps
         return None
 
     def run_repetitions(self, count: int) -> bool:
         if self.world.remembers or isinstance(self.world.game, BoardGame):
             return False
-        self._play_matches(self.world.repetition + np.arange(count), np.arange(self.settings["steps"]))
+        steps = np.arange(self.settings["steps"])
+        matches = np.tile(self.pairs, (len(steps), 1)), steps.repeat(len(self.pairs))
+        self.world.record_episodes(self._replays.play(*matches, self.world.repetition + np.arange(count)))
         return True
+
+    @cached_property
+    def _replays(self) -> Replays:
+        return Replays(self.world)
 
     def _record_searches(self) -> None:
         world, population = self.world, self.world.population
@@ -121,12 +128,8 @@ class RoundRobin(Schedule):
                         agent = world.labels(world.types[[individual]])
                         world.record("searches", episode=world.step, agent=agent, **resource.take_usage()._asdict())
 
-    def _play_matches(self, repetitions: Any, steps: Any) -> None:
-        played = self.world.play(
-            np.tile(self.pairs, (len(repetitions) * len(steps), 1)),
-            steps=np.tile(np.repeat(steps, len(self.pairs)), len(repetitions)),
-            repetitions=np.repeat(repetitions, len(self.pairs) * len(steps)),
-        )
+    def _play_matches(self, steps: Any) -> None:
+        played = self.world.play(np.tile(self.pairs, (len(steps), 1)), steps=np.repeat(steps, len(self.pairs)))
         self.world.record_episodes(played)
 
 

@@ -209,6 +209,7 @@ def newcomer(monkeypatch, folder):
     monkeypatch.setenv("PLAYCHAIN_CACHE", str(folder))
     monkeypatch.delenv(specialising.VARIABLE, raising=False)
     monkeypatch.setattr(orders.Order, "_placed", {})
+    monkeypatch.setattr(orders.Order, "_not_repaid", set())
     monkeypatch.setattr(Specialiser, "_played_by_all", 0.0)
 
 
@@ -217,6 +218,17 @@ def test_a_short_run_compiles_nothing_more(newcomer, monkeypatch):
     monkeypatch.setattr(orders.Order, "_compile", compiled.append)
     playchain.run(episodes=100)
     assert not compiled
+
+
+def test_compiling_that_is_never_repaid_grows_rare(newcomer, monkeypatch):
+    compiled = []
+    monkeypatch.setattr(orders.Order, "_compile", lambda order: compiled.append(order))
+    monkeypatch.setattr(orders.Order, "_worker", None)
+    for number in range(1000):
+        orders.Order.of({"symbol": str(number)}).earn(1.5)
+        orders.Order._worker.join()
+    assert len(compiled) == 3
+    assert len(orders.Order._placed) < 1000
 
 
 def play_until(driver, condition):

@@ -13,6 +13,8 @@ from playchain.native import cache, kernels
 from playchain.native.tier.recipe import Recipe, kernels_in, symbol_of
 
 SECONDS_BEFORE_COMPILING = 0.25
+SECONDS_THAT_REPAY = 2.0
+_MOST_ORDERS = 256
 _SERVE = "import sys; sys.path[:] = sys.argv[1:]; from playchain.native.tier.building import serve; serve()"
 
 
@@ -22,6 +24,8 @@ class Order:
     _placed: ClassVar[dict[str, "Order"]] = {}
     _worker: ClassVar[threading.Thread | None] = None
     """One order is compiled at a time."""
+    _not_repaid: ClassVar[set[str]] = set()
+    """Each doubles the wait, or a sweep whose runs all differ would compile all the time for nothing."""
 
     def __init__(self, recipe: Recipe, symbol: str) -> None:
         self._recipe, self._symbol, self._code = recipe, symbol, cache.read(symbol)
@@ -30,13 +34,19 @@ class Order:
     @classmethod
     def of(cls, recipe: Recipe) -> "Order":
         symbol = symbol_of(recipe)
-        return cls._placed.get(symbol) or cls._placed.setdefault(symbol, cls(recipe, symbol))
+        order = cls._placed[symbol] = cls._placed.pop(symbol, None) or cls(recipe, symbol)
+        for oldest in list(cls._placed)[:-_MOST_ORDERS] if len(cls._placed) > _MOST_ORDERS else ():
+            cls._placed.pop(oldest, None)
+        return order
 
     def earn(self, seconds: float) -> None:
-        """Count time that the first tier has played."""
+        """Count time that has been played, in either tier."""
         self._seconds += seconds
-        is_busy = Order._worker and Order._worker.is_alive()
-        if self._seconds >= SECONDS_BEFORE_COMPILING and not (self._code or self._has_failed or is_busy):
+        if self._address and self._seconds >= SECONDS_THAT_REPAY:
+            Order._not_repaid.discard(self._symbol)
+        is_due = self._seconds >= SECONDS_BEFORE_COMPILING * 2 ** len(Order._not_repaid)
+        if is_due and not (self._code or self._has_failed or (Order._worker and Order._worker.is_alive())):
+            Order._not_repaid.add(self._symbol)
             Order._worker = threading.Thread(target=self._compile, name="playchain-tier", daemon=True)
             Order._worker.start()
 
@@ -45,7 +55,7 @@ class Order:
         if wait and not (self._code or self._has_failed):
             self._compile()
         if self._code and not self._address:
-            self._address = kernels.link(self._code, wait=wait)
+            self._address, self._seconds = kernels.link(self._code, wait=wait), 0.0
         return self._address
 
     def _compile(self) -> None:

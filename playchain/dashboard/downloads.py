@@ -52,12 +52,15 @@ def q_table_content(table: QTable, kind: Kind) -> str | bytes:
 
 def picture(results: Results | SweepResults, name: str, kind: str) -> tuple[bytes, float]:
     """As `playchain report` writes it, and its width in inches."""
-    from playchain.analysis.figures import DOTS_PER_INCH
+    from playchain.analysis.figures import DOTS_PER_INCH, as_png
 
     image = io.BytesIO()
     with drawing:
         figure = results.plot(name)
-        figure.savefig(image, format=kind, dpi=DOTS_PER_INCH)
+        if kind == "png":
+            image.write(as_png(figure, DOTS_PER_INCH))
+        else:
+            figure.savefig(image, format=kind, dpi=DOTS_PER_INCH)
     return image.getvalue(), figure.get_figwidth()
 
 

@@ -41,7 +41,7 @@ class Specialiser:
         self._wanted: dict[Install, Order] = {}
 
     def __getstate__(self) -> dict[str, Any]:
-        return vars(self) | {"_planned_for": [], "_orders": [], "_wanted": {}}
+        return vars(self) | {"_planned_for": [], "_orders": [], "_wanted": {}, "_played": 0.0, "_expected": 0.0}
 
     @contextmanager
     def playing(self, *, drops_moves: bool) -> Iterator[None]:

@@ -40,8 +40,8 @@ class Replays:
             return np.ones(len(pairs), dtype=bool)
         now = [world.arena, *world.entrants, pairs.tobytes(), steps.tobytes()]
         if now != self._tried_with:
-            matches = zip(pairs.tolist(), steps.tolist(), strict=True)
-            self._tried_with, self._varies = now, np.array([self._draws(*pair, step) for pair, step in matches], bool)
+            matches = np.column_stack([pairs, steps]).tolist()
+            self._tried_with, self._varies = now, np.array([self._draws(*match) for match in matches], bool)
         return self._varies
 
     def _draws(self, first: int, second: int, step: int) -> bool:
@@ -51,4 +51,4 @@ class Replays:
             call(arena.record.play, arena.record, first, second, key)
         for seat in arena.seats:
             sit(seat, seat._agent)  # Python keeps its own view of the agent
-        return any(drew(arena.record, *seats, key) for seats in (arena.seats, arena.seats[::-1]))
+        return any(drew(arena.record, arena.seats[side], arena.seats[1 - side], key) for side in range(2))

@@ -34,7 +34,8 @@ class Order:
     @classmethod
     def of(cls, recipe: Recipe) -> "Order":
         symbol = symbol_of(recipe)
-        order = cls._placed[symbol] = cls._placed.pop(symbol, None) or cls(recipe, symbol)
+        known = cls._placed.pop(symbol, None)
+        order = cls._placed[symbol] = known or cls(recipe, symbol)
         for oldest in list(cls._placed)[:-_MOST_ORDERS] if len(cls._placed) > _MOST_ORDERS else ():
             cls._placed.pop(oldest, None)
         return order

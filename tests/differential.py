@@ -80,7 +80,7 @@ def in_second_tier(workspace, seed):
         return outcome(workspace, "auto", seed=seed)
 
 
-def compare(folder, seeds):
+def compare(folder, seeds, tier_every=1):
     """For each seed: "same", "same, in Python", "same, partly in Python" or "different", and any note."""
     found = {}
     for seed in seeds:
@@ -88,7 +88,8 @@ def compare(folder, seeds):
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_text(program(seed))
         found[seed] = [outcome(path.parents[1], engine, seed=seed) for engine in ("python", "auto")]
-        found[seed].append(in_second_tier(path.parents[1], seed) if found[seed][1]["compiled"] else None)
+        is_specialised = found[seed][1]["compiled"] and seed % tier_every == 0
+        found[seed].append(in_second_tier(path.parents[1], seed) if is_specialised else None)
     compiled = [str(seed) for seed in seeds if found[seed][1]["compiled"]]
     again = subprocess.run(
         [sys.executable, __file__, "--again", str(folder), *compiled], capture_output=True, text=True

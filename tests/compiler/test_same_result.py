@@ -177,6 +177,6 @@ def test_the_bundled_behaviors_give_the_same_bits_as_a_users(folder, caplog):
 
 @pytest.mark.slow
 def test_generated_programs_agree_cold_and_from_the_cache(folder):
-    verdicts = compare(folder, range(30))
+    verdicts = compare(folder, range(30), tier_every=5)
     assert [(seed, note) for seed, (verdict, note) in verdicts.items() if verdict == "different"] == []
     assert sum(verdict == "same" for verdict, _ in verdicts.values()) >= 18

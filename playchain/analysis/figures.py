@@ -161,11 +161,17 @@ def save_figure(figure: Figure, path: Path, formats: Sequence[str] = ("png",)) -
     written = [path.with_name(f"{path.name}.{ending}") for ending in formats]
     for target, ending in zip(written, formats, strict=True):
         with replacing(target) as scratch:
-            if ending == "png":
-                scratch.write_bytes(as_png(figure, DOTS_PER_INCH))
-            else:
-                figure.savefig(scratch, format=ending, dpi=DOTS_PER_INCH)
+            scratch.write_bytes(file_content(figure, ending))
     return written
+
+
+def file_content(figure: Figure, ending: str) -> bytes:
+    """The same for a saved plot and a downloaded one."""
+    if ending == "png":
+        return as_png(figure, DOTS_PER_INCH)
+    image = io.BytesIO()
+    figure.savefig(image, format=ending, dpi=DOTS_PER_INCH)
+    return image.getvalue()
 
 
 def picture_of(figure: Figure, dots_per_inch: int) -> png.Pixels | bytes:

@@ -1,6 +1,5 @@
 """The figures and tables of a run or a sweep, as files for the browser to save."""
 
-import io
 import threading
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any, Literal
@@ -52,16 +51,12 @@ def q_table_content(table: QTable, kind: Kind) -> str | bytes:
 
 def picture(results: Results | SweepResults, name: str, kind: str) -> tuple[bytes, float]:
     """As `playchain report` writes it, and its width in inches."""
-    from playchain.analysis.figures import DOTS_PER_INCH, as_png
+    from playchain.analysis.figures import file_content
 
-    image = io.BytesIO()
     with drawing:
         figure = results.plot(name)
-        if kind == "png":
-            image.write(as_png(figure, DOTS_PER_INCH))
-        else:
-            figure.savefig(image, format=kind, dpi=DOTS_PER_INCH)
-    return image.getvalue(), figure.get_figwidth()
+        content = file_content(figure, kind)
+    return content, figure.get_figwidth()
 
 
 def _tables(results: Results | SweepResults) -> dict[str, Pieces]:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import pytest
 from hypothesis import Phase, settings
 
-from playchain.base.cores import usable_cores
+from playchain.base.processes import usable_cores
 from playchain.chain.declarations import loose_behaviors
 from playchain.cli import main
 

@@ -21,7 +21,7 @@ from importlib import import_module
 from pkgutil import resolve_name
 from typing import Any, NamedTuple
 
-from playchain.base.cores import usable_cores
+from playchain.base.processes import python_command, usable_cores
 from playchain.native import cache
 from playchain.native.calls import CannotCompile
 
@@ -33,7 +33,7 @@ BACKEND = "playchain.native.backend.linker"
 MARK = "playchain_done_"
 """Begins the symbol of a chore that leaves only a mark that it was run."""
 _MAIN = (
-    "import gc, sys; gc.set_threshold(1_000_000); sys.path[:] = sys.argv[1:]; "
+    "import gc; gc.set_threshold(1_000_000); "
     "from playchain.native import ahead, toolchain; ahead.serve(toolchain.try_here)"
 )
 
@@ -137,8 +137,7 @@ class SecondProcess:
         try:
             pipes: Any = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
             environment = {**os.environ, "OPENBLAS_NUM_THREADS": "1"}  # its other threads would spin as they start
-            command = [sys.executable, "-c", _MAIN, *map(str, sys.path)]
-            process = subprocess.Popen(command, bufsize=0, env=environment, **pipes)
+            process = subprocess.Popen(python_command(_MAIN), bufsize=0, env=environment, **pipes)
         except (OSError, TypeError) as error:  # an embedded Python has no executable
             self.do_without()
             trial.survived_import.set_result(False)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Protocol
 
-from playchain.base.cores import usable_cores
+from playchain.base.processes import usable_cores
 from playchain.errors import InputError
 from playchain.sweeps.job import Answer as Answer
 from playchain.sweeps.job import Task, order_of

@@ -10,7 +10,7 @@ from contextlib import suppress
 import psutil
 import pytest
 
-from playchain.base.cores import usable_cores
+from playchain.base.processes import usable_cores
 
 pytestmark = pytest.mark.skipif(usable_cores() < 2, reason="with one core there is no second process")
 

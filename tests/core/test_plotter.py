@@ -17,7 +17,7 @@ from PIL import Image
 import playchain
 from playchain.analysis import figures
 from playchain.analysis.lettering import LetteringCanvas
-from playchain.base.cores import usable_cores
+from playchain.base.processes import usable_cores
 
 needs_a_plotter = pytest.mark.skipif(usable_cores() < 2, reason="on one core a command draws its own plots")
 PLOTS = ["cooperation.png", "reward_per_episode.png"]

@@ -13,11 +13,11 @@ from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from typing import Any
 
-from playchain.base.cores import usable_cores
+from playchain.base.processes import python_command, usable_cores
 
 logger = logging.getLogger("playchain")
 
-_PROGRAM = "import sys; sys.path[:] = sys.argv[1:]; from playchain.analysis.plotter.process import serve; serve()"
+_PROGRAM = "from playchain.analysis.plotter.process import serve; serve()"
 
 
 class Plotter:
@@ -26,7 +26,7 @@ class Plotter:
     def __init__(self) -> None:
         # In a group of its own, it does not hear Ctrl-C, after which the results so far are still drawn.
         self.process = subprocess.Popen(
-            [sys.executable, "-c", _PROGRAM, *sys.path],
+            python_command(_PROGRAM),
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             env={**os.environ, "OPENBLAS_NUM_THREADS": "1"},

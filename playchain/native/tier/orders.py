@@ -4,18 +4,18 @@ import json
 import logging
 import signal
 import subprocess
-import sys
 import threading
 import zlib
 from typing import ClassVar
 
+from playchain.base.processes import python_command
 from playchain.native import cache, kernels
 from playchain.native.tier.recipe import Recipe, kernels_in, symbol_of
 
 SECONDS_BEFORE_COMPILING = 0.25
 SECONDS_THAT_REPAY = 2.0
 _MOST_ORDERS = 256
-_SERVE = "import sys; sys.path[:] = sys.argv[1:]; from playchain.native.tier.building import serve; serve()"
+_SERVE = "from playchain.native.tier.building import serve; serve()"
 
 
 class Order:
@@ -73,8 +73,7 @@ class Order:
         codes = [kernels.code_of(symbol) for symbol in set(kernels_in(self._recipe))]
         texts = {code.symbol: zlib.decompress(code.ir).decode() for code in codes}
         order = {"recipe": self._recipe, "texts": texts, "portable": all(code.portable for code in codes)}
-        command = [sys.executable, "-c", _SERVE, *map(str, sys.path)]
-        done = subprocess.run(command, input=json.dumps(order).encode(), capture_output=True, check=True)
+        done = subprocess.run(python_command(_SERVE), input=json.dumps(order).encode(), capture_output=True, check=True)
         imports, _, data = done.stdout.partition(b"\n")
         return cache.ObjectCode(self._symbol, "int", json.loads(imports), data)
 

@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 from functools import partial
-from types import SimpleNamespace
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
 
 from playchain.base.tables import Deferred, Labels, Table, labels_of
+from playchain.chain.blueprint import Blueprint
 from playchain.episodes.batches import Played
 from playchain.episodes.population import Population
 from playchain.games.board import BoardGame
@@ -19,12 +19,20 @@ RESULTS = ("loss", "draw", "win")
 MAX_COUNTED_ACTIONS = 16
 
 
+class _Members(NamedTuple):
+    """All that rows need of a population, as it was when they were played."""
+
+    types: np.ndarray
+    blueprint_numbers: np.ndarray
+    blueprints: list[Blueprint]
+
+
 def counts_outcomes(game: Game) -> bool:
     """Has its table a column for each pair of moves?"""
     return isinstance(game, MatrixGame) and max(game.counts) <= (2 if game.numbered else MAX_COUNTED_ACTIONS)
 
 
-def episode_rows(played: Played, game: Game, population: Population, names: list[str]) -> Table:
+def episode_rows(played: Played, game: Game, population: Population | _Members, names: list[str]) -> Table:
     types, seats = population.types.take(played.pairs).astype(np.int32), game.seats
     table: Table = {
         "repetition": _for_each_seat(played.repetitions, seats),
@@ -50,11 +58,7 @@ def episode_rows(played: Played, game: Game, population: Population, names: list
 
 def rows_when_read(played: Played, game: Game, population: Population, names: list[str]) -> Deferred:
     """For a small population's many episodes, which take less memory than their rows. `played` must not change."""
-    then: Any = SimpleNamespace(
-        types=population.types.copy(),
-        blueprint_numbers=population.blueprint_numbers.copy(),
-        blueprints=list(population.blueprints),
-    )
+    then = _Members(population.types.copy(), population.blueprint_numbers.copy(), list(population.blueprints))
     return Deferred(partial(episode_rows, played._replace(seconds=np.empty(0)), game, then, names))
 
 
@@ -101,7 +105,7 @@ def _moves(played: Played, game: Game) -> Labels:
     return labels_of(texts)
 
 
-def _rates(played: Played, population: Population, table: Table) -> Table:
+def _rates(played: Played, population: Population | _Members, table: Table) -> Table:
     kinds = [blueprint.kind for blueprint in population.blueprints]
     by_row = played.rates.reshape(played.pairs.size, played.rates.shape[2])
     for name in dict.fromkeys(name for kind in kinds for name in kind.rates if name not in table):

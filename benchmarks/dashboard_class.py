@@ -15,7 +15,7 @@ from pathlib import Path
 from typing import Any
 
 import psutil
-from dashboard_latency import click_to_page
+from clicking import click_to_page
 from measuring import Figure, show
 from websockets.exceptions import ConnectionClosed
 from websockets.sync.client import connect

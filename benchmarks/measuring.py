@@ -13,6 +13,7 @@ from statistics import median
 from typing import NamedTuple
 from unittest.mock import patch
 
+CHECKOUT = Path(__file__).resolve().parent.parent
 Work = tuple[float, Callable[[], object]]
 """An amount, and the function that does it."""
 _TIER = "PLAYCHAIN_SECOND_TIER"
@@ -64,7 +65,7 @@ def beside_the_other_checkout(
     """Medians of turns, if --beside is given. A first turn warms both caches, the second tier's included."""
     if not (other := beside()):
         return []
-    with checkout(Path(__file__).resolve().parent.parent) as ours, checkout(other) as theirs:
+    with checkout(CHECKOUT) as ours, checkout(other) as theirs:
         ours(f"import os; os.environ[{_TIER!r}] = 'always'; {line}; del os.environ[{_TIER!r}]")
         theirs(line)
         turns = [(ours(line), theirs(line)) for _ in range(repeats)]

@@ -13,9 +13,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 import psutil
-from measuring import Figure, beside, show
+from measuring import CHECKOUT, Figure, beside, show
 
-CHECKOUT = Path(__file__).resolve().parent.parent
 REPEATS = 3
 
 

@@ -2,6 +2,7 @@
 
 import logging
 import threading
+import time
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Generic, TypeVar
 
@@ -23,14 +24,15 @@ class Aside(Generic[Value]):
         """`failed` makes the answer of work that fails, so that the page need not wait for ever."""
         self._tab, self._failed, self._working = tab, failed, False
         self._answer: tuple[object, Value | None] = (object(), None)
+        self._was_slow = False
 
     def get(self, question: object, work: Callable[[], Value]) -> Value | None:
         """None until `work` has answered this question. The page is then drawn again, and so asks again."""
         if self._answer[0] != question and not self._working:
-            self._working = True
+            self._working, is_slow = True, self._was_slow
             thread = threading.Thread(target=self._work, args=(question, work), name=THREAD_NAME, daemon=True)
             thread.start()
-            thread.join(_WORTH_WAITING_SECONDS)
+            thread.join(0 if is_slow else _WORTH_WAITING_SECONDS)
             if thread.is_alive():  # no figure is worth a behavior that never returns
                 stop_when_stuck(thread, Stopped, thread.is_alive)
         asked, answer = self._answer
@@ -41,7 +43,9 @@ class Aside(Generic[Value]):
         return self._answer[0] == question
 
     def _work(self, question: object, work: Callable[[], Value]) -> None:
-        answer = None
+        if self._was_slow:  # the frame that asked goes out first
+            time.sleep(_WORTH_WAITING_SECONDS)
+        answer, began = None, time.monotonic()
         try:
             answer = work()
         except (Exception, Stopped) as error:
@@ -49,5 +53,6 @@ class Aside(Generic[Value]):
             logging.getLogger("playchain").warning("the dashboard could not work a figure out: %s.", reason)
             answer = self._failed(reason)
         finally:
+            self._was_slow = time.monotonic() - began > _WORTH_WAITING_SECONDS
             self._answer, self._working = (question, answer), False
             self._tab.redraw()

@@ -33,6 +33,7 @@ _PATIENCE_SECONDS = 2.0
 _STOPPING = ("halt", "pause", "reset", "go", "new_match", "new_game", "show")
 """The actions that end a behavior that never returns."""
 _LONGEST_RECIPE = 1000
+_REDRAW: tuple[int, str, Mapping[str, Any]] = (0, "", {})
 
 
 class Errand(Worker):
@@ -134,7 +135,7 @@ class Tab:
 
     def redraw(self) -> None:
         """Have the view sent again. Any thread may call this."""
-        self._inbox.put((0, "", {}))
+        self._inbox.put(_REDRAW)
 
     def close(self, wait: float = 0.0) -> None:
         """Waits up to so many seconds for the tab's thread to end."""
@@ -170,7 +171,8 @@ class Tab:
             if not self.closed and time.monotonic() >= worker.due:
                 self._advance(worker)
         (pacing.working_tabs.add if self._at_work() else pacing.working_tabs.discard)(self)
-        if acted or time.monotonic() >= self._frame_due_at():
+        # A frame that does not answer the click in the queue would only hold up the one that does.
+        if acted or (time.monotonic() >= self._frame_due_at() and self._answered >= self._received):
             self._publish()
 
     def _next_due(self) -> float:
@@ -194,7 +196,7 @@ class Tab:
             except Empty:
                 break
             wait = 0
-            if item and not item[1]:
+            if item is _REDRAW:
                 self._stale = True
             elif item:
                 number, name, arguments = item
@@ -302,7 +304,7 @@ class Tab:
     def _publish(self) -> None:
         if page := self.pages.get(self._path):
             with self._reporting():
-                self._view = json.dumps(page.view(), default=plain, allow_nan=False, separators=(",", ":"))
+                self._view = _in_lines(page.view())
                 self._recipe = page.recipe()
         if self._stopped:
             self.say(self._stopped, "error")
@@ -343,6 +345,12 @@ class Tab:
         except Exception as error:
             traceback.print_exc()
             self.say(f"Something went wrong: {type(error).__name__}: {error}", "error")
+
+
+def _in_lines(view: Mapping[str, Any]) -> str:
+    """JSON with a line for each part, so that the browser parses only those that have changed."""
+    encode = json.JSONEncoder(default=plain, allow_nan=False, separators=(",", ":")).encode
+    return "{" + ",\n".join(f"{encode(name)}:{encode(part)}" for name, part in view.items()) + "}"
 
 
 def _worded(error: PlaychainError | ValidationError) -> str:

@@ -2,6 +2,8 @@
 
 import re
 
+import pytest
+
 from playchain import run
 from playchain.learning.files import table_to_text
 
@@ -35,6 +37,8 @@ def test_a_tournament_and_one_of_its_matches(open_tab, expect):
     tab.page.locator('[data-cell="1,2"]').click()
     expect(tab.card("Match").locator(".who strong")).to_have_text(["15", "10"])
     assert (moves(tab.card("Match"), 0), moves(tab.card("Match"), 1)) == ("ccdddd", "cdcdcd")
+    cell = tab.page.locator('[data-cell="1,2"]').bounding_box()
+    assert tab.page.locator(".outline.picked").bounding_box() == pytest.approx(cell, abs=1)
 
 
 def test_markup_in_a_name_stays_text_in_tables_and_tooltips(open_tab, expect, workspace):

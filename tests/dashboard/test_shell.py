@@ -4,6 +4,7 @@ import io
 import re
 
 import pandas as pd
+import pytest
 
 import playchain
 from dashboard.boards import click_cell, stones
@@ -142,3 +143,6 @@ def test_controls_from_the_keyboard_and_on_small_screens(open_tab, expect):
     assert tab.page.locator('[data-cell="s19"]').bounding_box()["width"] > 40
     click_cell(tab, "s19")
     assert stones(tab) == {"s19": "white"} and tab.page.evaluate("document.documentElement.scrollWidth <= innerWidth")
+    cell, stone = (tab.page.locator(part).bounding_box() for part in ('[data-cell="s19"]', "[data-stone] .face"))
+    for start, length in (("x", "width"), ("y", "height")):
+        assert stone[start] + stone[length] / 2 == pytest.approx(cell[start] + cell[length] / 2, abs=1)

@@ -49,14 +49,15 @@ playchain.start = () => {
   for (const [name, options] of Object.entries(playchain.components)) Vue.component(name, options);
 };
 
-// Frozen data is not made reactive, and a part that keeps its identity is not drawn again.
-function parsedView(text, earlier) {
-  const view = JSON.parse(text);
-  for (const key in view) {
-    const same = earlier && key in earlier && JSON.stringify(earlier[key]) === JSON.stringify(view[key]);
-    view[key] = same ? earlier[key] : Object.freeze(view[key]);
-  }
-  return Object.freeze(view);
+// Each line holds one part of the view. Frozen data is not made reactive, and a part that keeps its identity is not drawn again.
+let shownLines = [];
+function parsedView(text) {
+  if (text === "null") return null;
+  shownLines = text.slice(1, -1).split(",\n").map((line, at) => {
+    if (shownLines[at]?.line === line) return shownLines[at];
+    return { line, parts: Object.entries(JSON.parse(`{${line}}`)).map(([name, part]) => [name, Object.freeze(part)]) };
+  });
+  return Object.freeze(Object.fromEntries(shownLines.flatMap(({ parts }) => parts)));
 }
 
 function save({ name, content }) {
@@ -116,7 +117,7 @@ playchain.component("pc-shell", {
     frameText(text) {
       const cut = text.indexOf("\n");
       const frame = Object.freeze(JSON.parse(text.slice(0, cut)));
-      this.view = parsedView(text.slice(cut + 1), frame.path === this.frame.path ? this.view : null);
+      this.view = parsedView(text.slice(cut + 1));
       this.frame = frame;
       link.answered = frame.answered;
       hasWork = frame.has_work;

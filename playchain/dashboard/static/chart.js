@@ -17,8 +17,18 @@ function ticks(low, high, step) {
 }
 
 function extent(lists) {
-  const values = lists.flat().filter((value) => value !== null && value !== undefined);
-  return values.length ? [values.reduce((a, b) => Math.min(a, b)), values.reduce((a, b) => Math.max(a, b))] : [0, 1];
+  let [least, most] = [Infinity, -Infinity];
+  for (const values of lists) {
+    for (const value of values) {
+      least = Math.min(least, value ?? least);
+      most = Math.max(most, value ?? most);
+    }
+  }
+  return least <= most ? [least, most] : [0, 1];
+}
+
+function scale({ low, high }, from, to) {
+  return (value) => from + ((value - low) / (high - low || 1)) * (to - from);
 }
 
 function nearest(xs, x) {
@@ -49,6 +59,17 @@ playchain.component("pc-chart", {
       const room = y_range ? 0 : (most - least) * 0.04 || Math.abs(most) * 0.1 || 1;
       const [low, high] = [least >= 0 ? Math.max(least - room, 0) : least - room, most + room];
       return { low, high, ticks: ticks(low, high, roundStep(high - low || 1, Math.max(this.height / 48, 2))) };
+    },
+    // These three are called for each point, so they read nothing that Vue watches.
+    across() {
+      return scale(this.xAxis, MARGIN.left, this.right);
+    },
+    down() {
+      return scale(this.yAxis, this.bottom, MARGIN.top);
+    },
+    point() {
+      const { across, down } = this;
+      return (x, y) => `${Math.round(10 * across(x)) / 10},${Math.round(10 * down(y)) / 10}`;
     },
     shapes() {
       return this.chart.lines.map((line) => ({
@@ -84,21 +105,14 @@ playchain.component("pc-chart", {
     },
   },
   methods: {
-    across(x) {
-      return MARGIN.left + ((x - this.xAxis.low) / (this.xAxis.high - this.xAxis.low)) * (this.right - MARGIN.left);
-    },
-    down(y) {
-      return this.bottom - ((y - this.yAxis.low) / (this.yAxis.high - this.yAxis.low || 1)) * (this.bottom - MARGIN.top);
-    },
-    point(x, y) {
-      return `${this.across(x).toFixed(1)},${this.down(y).toFixed(1)}`;
-    },
     path(xs, ys) {
-      return xs.map((x, at) => (ys[at] === null ? "" : (at && ys[at - 1] !== null ? "L" : "M") + this.point(x, ys[at]))).join("");
+      const { point } = this;
+      return xs.map((x, at) => (ys[at] === null ? "" : (at && ys[at - 1] !== null ? "L" : "M") + point(x, ys[at]))).join("");
     },
     band({ x, low, high }) {
+      const { point } = this;
       const known = x.map((_, at) => at).filter((at) => low[at] !== null && high[at] !== null);
-      return [...known.map((at) => this.point(x[at], high[at])), ...known.reverse().map((at) => this.point(x[at], low[at]))].join(" ");
+      return [...known.map((at) => point(x[at], high[at])), ...known.reverse().map((at) => point(x[at], low[at]))].join(" ");
     },
     short(value) {
       return (Math.abs(value) >= 10000 ? compact : precise).format(value);

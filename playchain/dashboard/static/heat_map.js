@@ -8,23 +8,16 @@ const SMALLEST_WITH_A_NUMBER = 26;
 const ARROWS = { ArrowUp: [-1, 0], ArrowDown: [1, 0], ArrowLeft: [0, -1], ArrowRight: [0, 1] };
 const brief = new Intl.NumberFormat("en-US", { notation: "compact", maximumSignificantDigits: 3 });
 
+const cut = (label) => (String(label).length > LONGEST_LABEL ? label.slice(0, LONGEST_LABEL - 1) + "…" : String(label));
+
 function shade(share) {
   const place = Math.min(share * (SCALE.length - 1), SCALE.length - 1.001);
   const [from, to] = SCALE.slice(Math.floor(place));
   return `rgb(${from.map((channel, at) => Math.round(channel + (to[at] - channel) * (place % 1)))})`;
 }
 
-// Its own component, so that thousands of cells are not drawn again whenever the pointer moves.
-playchain.component("pc-heat-cells", {
-  props: ["cells", "across", "down"],
-  template: `
-    <g class="cells">
-      <rect v-for="cell in cells" :x="cell.column * across" :y="cell.row * down" :width="across" :height="down"
-            :fill="cell.fill" :data-cell="cell.row + ',' + cell.column"></rect>
-      <text v-for="cell in cells" v-if="cell.text" :x="(cell.column + 0.5) * across" :y="(cell.row + 0.5) * down + 3.5"
-            :class="{dark: cell.dark}">{{ cell.text }}</text>
-    </g>`,
-});
+// It holds nothing that follows the pointer, so its thousands of cells are drawn only once.
+playchain.component("pc-heat-grid", { props: ["map", "cells", "layout", "width"], methods: { cut } });
 
 playchain.component("pc-heat-map", {
   mixins: [playchain.sized],
@@ -44,7 +37,7 @@ playchain.component("pc-heat-map", {
       const { rows, columns } = this.map;
       const down = Math.min(this.mostHeight / rows.length, 56);
       const font = Math.max(Math.min(down - 2, 12, (0.9 * (this.width - 130)) / columns.length), 5);
-      const room = (labels) => font * LETTER_WIDTH * Math.max(...labels.map((label) => this.cut(label).length));
+      const room = (labels) => font * LETTER_WIDTH * Math.max(...labels.map((label) => cut(label).length));
       const left = room(rows) + 30;
       const across = Math.min((this.width - left - 2) / columns.length, 96);
       const turn = room(columns) <= across - 4 ? 0 : across > 1.6 * font ? 45 : 90;
@@ -72,8 +65,11 @@ playchain.component("pc-heat-map", {
     },
   },
   methods: {
-    cut: (label) => (String(label).length > LONGEST_LABEL ? label.slice(0, LONGEST_LABEL - 1) + "…" : String(label)),
     brief: (value) => brief.format(Math.abs(value) < 10 && Math.abs(value) >= 0.01 ? Number(value.toFixed(2)) : value),
+    placeOf({ row, column }) {
+      const { left, across, down } = this.layout;
+      return { left: left + column * across + "px", top: 2 + row * down + "px", width: across + "px", height: down + "px" };
+    },
     cellAt({ target }) {
       const [row, column] = (target.dataset.cell || "").split(",").map(Number);
       return column === undefined ? null : { row, column };

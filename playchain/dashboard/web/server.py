@@ -110,6 +110,8 @@ def _application() -> ASGIApp:
     atexit.register(shutil.rmtree, scratch, ignore_errors=True)
     from playchain.dashboard.web.routes import application
 
+    # Solara puts a stand-in there, which builds new mock classes for each message: a quarter of what a click costs.
+    vars(import_module("IPython"))["get_ipython"] = import_module("IPython.core.getipython").get_ipython
     return application()
 
 

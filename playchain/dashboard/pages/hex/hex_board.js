@@ -84,7 +84,7 @@ playchain.component("hex-board", {
     frame() {
       const { size } = this.board;
       const [width, height] = [3 * size + 2, HEX_HALF_HEIGHT * (2 * size + 3.6)];
-      return [1.5 * (size - 1) - width / 2, -height / 2, width, height].join(" ");
+      return [1.5 * (size - 1) - width / 2, -height / 2, width, height];
     },
     heat() {
       const most = Math.max(1, ...(this.visits || []).map(([, count]) => count));

@@ -77,13 +77,19 @@ playchain.component("tournament-view", {
     },
   },
   methods: {
-    place(score) {
-      const [low, high] = this.span;
-      return (high > low ? (100 * (score - low)) / (high - low) : 50) + "%";
-    },
     turn(by) {
       const { row, column, repetition } = this.match;
       this.act("show_match", { row, column, repetition: repetition + by });
+    },
+  },
+});
+
+playchain.component("ranking-row", {
+  props: ["row", "rank", "span"],
+  methods: {
+    place(score) {
+      const [low, high] = this.span;
+      return (high > low ? (100 * (score - low)) / (high - low) : 50) + "%";
     },
   },
 });

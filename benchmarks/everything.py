@@ -25,6 +25,7 @@ TOPICS = (
     "evolving",
     "sweep_speed",
     "hex_speed",
+    "no_loss",
     "dashboard_latency",
     "dashboard_class",
     "board_latency",

@@ -6,8 +6,9 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
+from itertools import chain
 from pathlib import Path
 from statistics import median
 from typing import NamedTuple
@@ -19,10 +20,11 @@ Work = tuple[float, Callable[[], object]]
 _TIER = "PLAYCHAIN_SECOND_TIER"
 _SERVE = """
 import sys, time, playchain
+clock = getattr(time, sys.argv[1])
 for line in sys.stdin:
-    began = time.process_time()
+    began = clock()
     exec(line)
-    print(time.process_time() - began, flush=True)
+    print(clock() - began, flush=True)
 """
 
 
@@ -45,12 +47,12 @@ def beside() -> Path | None:
 
 
 @contextmanager
-def checkout(folder: Path) -> Iterator[Callable[[str], float]]:
-    """A function that runs a line of Python with that folder's playchain, and gives the processor time that it took."""
+def checkout(folder: Path, clock: str) -> Iterator[Callable[[str], float]]:
+    """A function that runs a line of Python with that folder's playchain, and gives its time by that clock."""
     with tempfile.TemporaryDirectory() as scratch:
         environment = {**os.environ, "PYTHONPATH": str(folder)}
         pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
-        with subprocess.Popen([sys.executable, "-c", _SERVE], cwd=scratch, env=environment, **pipes) as process:
+        with subprocess.Popen([sys.executable, "-c", _SERVE, clock], cwd=scratch, env=environment, **pipes) as process:
 
             def seconds(line: str) -> float:
                 print(line, file=process.stdin, flush=True)
@@ -59,17 +61,26 @@ def checkout(folder: Path) -> Iterator[Callable[[str], float]]:
             yield seconds
 
 
+def times_in_turn(
+    other: Path, line: str, repeats: int, set_up: str = "", clock: str = "process_time"
+) -> list[tuple[float, float]]:
+    """Ours and theirs, for each turn. A first turn warms both caches, the second tier's included."""
+    with checkout(CHECKOUT, clock) as ours, checkout(other, clock) as theirs:
+        ours(f"import os; os.environ[{_TIER!r}] = 'always'")
+        for side in (ours, theirs):
+            side(set_up)
+            side(line)
+        ours(f"del os.environ[{_TIER!r}]")
+        return [(ours(line), theirs(line)) for _ in range(repeats)]
+
+
 def beside_the_other_checkout(
     what: str, unit: str, amount: float, line: str, target: str, repeats: int = 15
 ) -> list[Figure]:
-    """Medians of turns, if --beside is given. A first turn warms both caches, the second tier's included."""
+    """Medians of turns, if --beside is given."""
     if not (other := beside()):
         return []
-    with checkout(CHECKOUT) as ours, checkout(other) as theirs:
-        ours(f"import os; os.environ[{_TIER!r}] = 'always'; {line}; del os.environ[{_TIER!r}]")
-        theirs(line)
-        turns = [(ours(line), theirs(line)) for _ in range(repeats)]
-    usual = [median(times) for times in zip(*turns, strict=True)]
+    usual = [median(times) for times in zip(*times_in_turn(other, line, repeats), strict=True)]
     return [compared(what, unit, amount / usual[0], other.name, amount / usual[1], target)]
 
 
@@ -106,7 +117,7 @@ def compared(what: str, unit: str, ours: float, peer_name: str, peer: float, tar
     return Figure(what, f"{ours:,.0f} {unit}/s", f"{peer_name}: {peer:,.0f}", times, target)
 
 
-def show(figures: list[Figure]) -> None:
+def show(figures: Iterable[Figure]) -> None:
     """As a Markdown table."""
-    for row in (("What", "playchain", "Beside", "Ratio", "Target"), ("---",) * 5, *figures):
+    for row in chain([("What", "playchain", "Beside", "Ratio", "Target"), ("---",) * 5], figures):
         print("| " + " | ".join(row) + " |", flush=True)

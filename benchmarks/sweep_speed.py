@@ -20,6 +20,10 @@ from playchain.workspace.plan import make_plan
 RUNS, EPISODES, WORKERS = 1000, 1000, 2
 MANY_RUNS = 100_000
 RATES = {"learning_rate": {"linspace": [0.05, 0.5], "samples": 100}}
+TINY_RUNS = {
+    "globals": {"episodes": 2, "episode_length": 1},
+    "vary": {"learning_rate": {"linspace": [0, 1], "samples": MANY_RUNS}},
+}
 
 
 def timed(work: Callable[[], object], repeats: int = 2) -> tuple[float, float]:
@@ -58,10 +62,7 @@ def batch_run_rate(runs: int = 1) -> float:
 def peak_megabytes() -> float:
     """Of the command's own process. The runs are tiny, because its memory depends only on their number."""
     with tempfile.TemporaryDirectory() as folder:
-        vary = {"learning_rate": {"linspace": [0, 1], "samples": MANY_RUNS}}
-        Path(folder, "many.yaml").write_text(
-            json.dumps({"globals": {"episodes": 2, "episode_length": 1}, "vary": vary})
-        )
+        Path(folder, "many.yaml").write_text(json.dumps(TINY_RUNS))
         command = [sys.executable, "-m", "playchain", "sweep", "many.yaml", "--workers", str(WORKERS)]
         parent, peak = psutil.Popen(command, cwd=folder, stdout=subprocess.DEVNULL), 0
         while parent.poll() is None:

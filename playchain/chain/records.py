@@ -84,6 +84,12 @@ def their_moves(ctx: Any) -> Any:
     return window(ctx._theirs, max(ctx._seen - ctx._dropped - ctx._depth, 0), ctx._seen - ctx._dropped)
 
 
+def _legal_in_python(ctx: Any) -> Any:
+    moves, count = ctx._legal, ctx._legal_count
+    return moves if len(moves) == count else window(moves, 0, count)
+
+
+@quicker_in_python(_legal_in_python)
 def legal(ctx: Any) -> Any:
     return window(ctx._legal, 0, ctx._legal_count)
 

@@ -35,9 +35,9 @@ def main() -> None:
 
 def _run_command(words: list[str]) -> None:
     if not words or words[0] not in _COMMANDS_THAT_PLOT or "--help" in words:
-        from playchain.cli.app import app
+        from playchain.cli.app import app, outline
 
-        app(prog_name="playchain")
+        (outline() if words == ["--help"] else app)(prog_name="playchain")
         return
     from playchain.analysis.plotter import standing_by
 

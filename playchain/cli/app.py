@@ -58,3 +58,15 @@ app.command("list")(listing.list_everything)
 app.command()(check.check)
 app.command()(board_games.check_game)
 app.command()(board_games.prove)
+
+
+def outline() -> typer.Typer:
+    """For `playchain --help`, which would spend a sixth of its time on options that it does not show."""
+    listed = options.new_app(no_args_is_help=True)
+    listed.callback()(playchain)
+    for command in app.registered_commands:
+        assert command.callback
+        name = command.name or command.callback.__name__.replace("_", "-")
+        listed.command(name, help=command.callback.__doc__)(lambda: None)
+    listed.registered_groups = app.registered_groups
+    return listed

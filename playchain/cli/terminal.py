@@ -3,7 +3,6 @@
 import logging
 import os
 import signal
-import socket
 import sys
 import threading
 import time
@@ -69,6 +68,8 @@ def progress_shown(label: str) -> Iterator[Callable[[float], None]]:
 @contextmanager
 def stoppable() -> Iterator[None]:
     """Python cannot act on Ctrl-C during one of our own long searches, so a thread watches for a second one."""
+    import socket
+
     heard, told = socket.socketpair()
     told.setblocking(False)
 

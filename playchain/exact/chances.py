@@ -19,6 +19,9 @@ _RESOLUTION = 2**53
 Result = TypeVar("Result")
 
 
+_CERTAIN = Fraction(1)
+
+
 class Refusal(BaseException):
     """The text says why a behavior cannot be followed. It passes through any `except Exception` there."""
 
@@ -49,7 +52,7 @@ class Dice:
 
     @property
     def probability(self) -> Any:
-        return Fraction(self.numerator, self.denominator)
+        return Fraction(self.numerator, self.denominator) if self._used else _CERTAIN
 
     def branch(self, weights: Sequence[Any]) -> int:
         """One of the places of `weights`, which are in proportion to their chances."""
@@ -114,13 +117,13 @@ class Coins(Dice):
 
 def every_way(work: Callable[[Dice], Result], made_of: type[Dice] = Dice) -> Iterator[tuple[Result, Any]]:
     """What `work` returns for each way that its dice can fall, with that way's chance."""
-    dice = made_of()
-    for _ in range(dice.max_ways):
-        yield work(dice), dice.probability
-        if not dice._others:
-            return
+    dice, ways = made_of(), 1
+    yield work(dice), dice.probability
+    while dice._others:
+        if (ways := ways + 1) > dice.max_ways:
+            raise Unlistable
         dice.advance()
-    raise Unlistable
+        yield work(dice), dice.probability
 
 
 def settled(value: Any) -> Any:

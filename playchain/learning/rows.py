@@ -56,9 +56,10 @@ def _row_of_cells(me: Any, ctx: Any) -> int:
 def _number_of(ctx: Any, start: int, stop: int) -> int:
     board, marks, number = ctx.board, ctx.rules.marks, 0
     for cell in range(start, stop):
-        if not 0 <= board[cell] < marks:
+        mark = board[cell]
+        if not 0 <= mark < marks:
             raise ValueError("a cell holds a number past the game's `marks`")
-        number = number * marks + board[cell]
+        number = number * marks + mark
     return number
 
 

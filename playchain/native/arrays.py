@@ -20,10 +20,10 @@ class PlainArray(np.ndarray):
     """An array whose items are Python numbers. NumPy's own wrap around silently and divide by zero."""
 
     def __getitem__(self, index: Any) -> Any:
-        if (len(index) if type(index) is tuple else type(index) is int) == self.ndim:
+        if len(index) > 1 if type(index) is tuple else type(index) is int and self.ndim == 1:
             try:
                 return self.item(index)
-            except TypeError:  # a slice among the indices
+            except (TypeError, ValueError):  # a slice among the indices, or too few or too many of them
                 pass
         item = super().__getitem__(index)
         return item.item() if isinstance(item, np.generic) else item

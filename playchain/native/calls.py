@@ -157,6 +157,6 @@ class Callback:
 @primitive
 def call(address: int, *args: Any) -> Any:
     """Call the compiled function or Callback at an address, and return its int."""
-    if address in _callbacks:
-        return _callbacks[address]().function(*args)  # type: ignore[union-attr]
+    if callback := _callbacks.get(address):
+        return callback().function(*args)  # type: ignore[union-attr]
     return MachineFunction(address, tuple(map(spec_of, args)))(*args)

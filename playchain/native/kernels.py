@@ -1,6 +1,5 @@
 """Entry points into compiled code."""
 
-import gc
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -9,6 +8,7 @@ from dataclasses import replace
 from functools import partial, update_wrapper
 from typing import Any, overload
 
+from playchain.base.garbage import collector_paused
 from playchain.native import cache, loading, toolchain
 from playchain.native.ahead import MARK, Chore, Chores, second_process
 from playchain.native.arrays import as_plain
@@ -88,7 +88,7 @@ class Kernel:
             if listener := _listener.get():
                 listener(self.label)
             second_process.hand_out(symbol)
-            with _collector_paused():  # meanwhile the second process, which has loaded it already, takes the first
+            with collector_paused():  # meanwhile the second process, which has loaded it already, takes the first
                 from playchain.native.backend.linker import load_compiler
 
                 load_compiler()
@@ -98,7 +98,7 @@ class Kernel:
             if symbol in _by_symbol:
                 return
             if code is None:
-                with _collector_paused():
+                with collector_paused():
                     from playchain.native.backend.linker import build
 
                     code = build(self.py_func, specs, self.checked, symbol, self.from_the_end)
@@ -154,18 +154,6 @@ def link(code: cache.ObjectCode, *, wait: bool) -> int:
         return _linked[code.symbol]
     finally:
         _lock.release()
-
-
-@contextmanager
-def _collector_paused() -> Iterator[None]:
-    """numba makes so many objects that looking for garbage among them takes a fifth of its time."""
-    was_enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_enabled:
-            gc.enable()
 
 
 @overload

@@ -161,20 +161,19 @@ class Struct(ctypes.Structure):
 def _guard(cls: Any, layout: Layout) -> Callable[[Any, str, Any], None]:
     """The `__setattr__` of a guarded record. It runs on every write by a behavior, so the usual case comes first."""
     stores = {name: store for name, store in cls._stores.items() if layout.members[name].writable}
-    direct = {name: (layout.members[name].type, getattr(getattr(cls, name), "__set__", None)) for name in stores}
+    # For a small whole number, which needs no check.
+    whole = [name for name in stores if layout.members[name].type is int]
+    direct = stores | {name: getattr(cls, name).__set__ for name in whole}
     arrays = {name for name, member in layout.members.items() if member.writable and name not in stores}
 
     def set_member(struct: Any, name: str, value: Any) -> None:
         try:
-            kind, put = direct[name]
+            put = (direct if type(value) is int and -0x3FFFFFFF < value < 0x3FFFFFFF else stores)[name]
         except KeyError:
             if name in arrays and _is_same_view(getattr(struct, name), value):  # as after `me.weights *= 0.9`
                 return
             raise AttributeError(layout.not_writable(name)) from None
-        if type(value) is kind and (kind is not int or value.bit_length() < 64):  # type: ignore[attr-defined]
-            put(struct, value)  # type: ignore[misc]
-        else:
-            stores[name](struct, value)
+        put(struct, value)
 
     return set_member
 

@@ -6,9 +6,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from playchain.base.garbage import collector_paused
 from playchain.chain.blueprint import Entrant
 from playchain.exact.ceiling.opponent import Opponent
-from playchain.exact.ceiling.reads import Mind, NoCeiling, Past, Reads
+from playchain.exact.ceiling.reads import Mind, NoCeiling, Past, Reads, new_tuple
 from playchain.games.matrix import MatrixGame
 
 MAX_STATES = 200_000
@@ -21,7 +22,6 @@ NEGLIGIBLE_TAIL = 1e-12
 """A match that ends by chance is followed until it is this unlikely to be going on."""
 _CHANCE_DIGITS = 12
 _REPEATED_ROUNDS = 64
-_FEW_ACTIONS = 16
 
 Minds = dict[Mind, float]
 
@@ -77,6 +77,7 @@ class Induction:
         edges = self.payoffs.size / _FEW_ACTIONS if game.settings["noise"] else len(self.payoffs)
         self.weight = math.ceil(edges / _FEW_ACTIONS)
 
+    @collector_paused()
     def solve(self) -> float:
         while (layers := self._list_rounds()) is None:
             self.reads.widened = False
@@ -112,23 +113,25 @@ class Induction:
         layer = Layer([], [], [], [])
         following: list[Belief] = []
         numbers: dict[Hashable, int] = {}
+        key_of, add_child = self.reads.key, layer.children.append
         for number, belief in enumerate(beliefs):
             mine, theirs, score, their_score = belief.past
             for move, minds in self._minds_by_move(belief).items():
-                first, *others = minds
+                first, is_mixed = next(iter(minds)), len(minds) > 1
                 sure = {first: 1.0}  # as is usual, and then there is nothing to merge
                 layer.beliefs.append(number)
                 layer.moves.append(move)
                 layer.chances.append(sum(minds.values()))
+                played = mine + chr(move)
                 for reply, payoff, their_payoff in self.outcomes[move]:
-                    past = Past(mine + chr(move), theirs + reply, score + payoff, their_score + their_payoff)
+                    past = new_tuple(Past, (played, theirs + reply, score + payoff, their_score + their_payoff))
                     if is_last:
                         key, merged = None, minds
                     else:
-                        key, merged = self._merged(minds, past) if others else (self.reads.key(first, past), sure)
-                    layer.children.append(child := numbers.setdefault(key, len(following)))
+                        key, merged = self._merged(minds, past) if is_mixed else (key_of(first, past), sure)
+                    add_child(child := numbers.setdefault(key, len(following)))
                     if child == len(following):
-                        following.append(Belief(past, merged))
+                        following.append(new_tuple(Belief, (past, merged)))
             if self.opponent.passes_run > 4 * MAX_STATES or len(following) * self.weight > MAX_STATES:
                 raise TooManyStates
         return layer, following

@@ -3,6 +3,7 @@
 import ctypes
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -12,7 +13,7 @@ from playchain.chain.blueprint import Blueprint, Entrant
 from playchain.chain.kind import BEYOND_MOVES
 from playchain.chain.records import AGENT, NO_MOVE, START, TURN
 from playchain.exact.ceiling.outside import Outside
-from playchain.exact.ceiling.reads import OTHER, OWN, Mind, NoCeiling, Past, Reads
+from playchain.exact.ceiling.reads import OTHER, OWN, Mind, NoCeiling, Past, Reads, new_tuple
 from playchain.exact.ceiling.watched import SEE_THROUGH_STAND_INS, WatchedContext
 from playchain.exact.chances import MAX_BRANCHES, Coins, Dice, Refusal, Unlistable, every_way
 from playchain.games.stage import StageGame
@@ -133,13 +134,14 @@ class Opponent:
             ) from error
         if self.passes_run < _ALWAYS_CHECKED or not self.passes_run % _THEN_EVERY:
             self._outside.check()
-        return Mind(bytes(self._fields), agent._chain, agent.move if phase == TURN else NO_MOVE)
+        after: Mind = new_tuple(Mind, (self._fields.tobytes(), agent._chain, agent.move if phase == TURN else NO_MOVE))
+        return after
 
     def _watched_me(self, reads: Reads) -> Any:
         ctx = self._ctx
 
         def last_move(side: int) -> property:
-            return property(lambda _: ctx._last(side))
+            return property(partial(ctx._last, side))
 
         def meant(_: Any) -> int:
             reads.note("meant")

@@ -1,12 +1,16 @@
 """What an opponent has been seen to read of a match so far. Two pasts that agree on that much are one state."""
 
 from collections.abc import Hashable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from playchain.chain.records import NO_MOVE
 
 OWN, OTHER = 0, 1
 USUAL_WINDOW = 3
+
+
+new_tuple: Any = tuple.__new__
+"""Makes a named tuple in half the time of its own constructor."""
 
 
 class NoCeiling(Exception):
@@ -85,7 +89,7 @@ class Reads:
         """The next round's key follows from this one and the moves, which is what makes merging on it exact."""
         own, other = self.depths
         key: tuple[Hashable, ...] = (mind.fields, mind.chain, own and past.mine[-own:], other and past.theirs[-other:])
-        if any(self.pinned):
+        if self.pinned[OWN] or self.pinned[OTHER]:
             for side in (OWN, OTHER):
                 key += tuple(past.moves(side)[place : place + 1] for place in self.pinned[side])
         for side in self.counted:

@@ -81,7 +81,7 @@ class WatchedMoves(NDArrayOperatorsMixin):
 
     def __iter__(self) -> Iterator[Any]:
         self._note_each()
-        return (ord(self._moves[place]) for place in self._places) if self._made is None else iter(self._made)
+        return map(ord, map(self._moves.__getitem__, self._places)) if self._made is None else iter(self._made)
 
     def __contains__(self, item: Any) -> bool:
         return _seen(item) in (self._in_any_order() if isinstance(item, _NUMBERS) else self._in_order())
@@ -160,9 +160,10 @@ def _seen(value: Any) -> Any:
 
 def _history(side: int) -> Callable[[Any], Any]:
     def shown(ctx: "WatchedContext") -> Any:
-        rounds = len(ctx._past.mine)
-        places = range(max(rounds - ctx._depth, 0), rounds)
-        moves = WatchedMoves(ctx._reads, side, ctx._past.moves(side), places, ctx._depth < UNLIMITED)
+        played, depth = ctx._past.theirs if side == OTHER else ctx._past.mine, ctx._depth
+        rounds = len(played)
+        places = range(rounds - depth if rounds > depth else 0, rounds)
+        moves = WatchedMoves(ctx._reads, side, played, places, depth < UNLIMITED)
         return moves._in_order() if ctx._true_arrays else moves
 
     return shown
@@ -233,11 +234,14 @@ class WatchedContext:
             self._others.append(others)
         return self._codes[others]
 
-    def _last(self, side: int) -> int:
-        if not self._past.mine:
+    def _last(self, side: int, _me: Any = None) -> int:
+        """It is also the getter of `me.my_last` and `me.their_last`."""
+        past, reads = self._past, self._reads
+        if not past.mine:
             return NO_MOVE
-        self._reads.note_recent(side, 1)
-        return ord(self._past.moves(side)[-1])
+        if not reads.depths[side]:
+            reads.note_recent(side, 1)
+        return ord((past.theirs if side == OTHER else past.mine)[-1])
 
     @property
     def episode(self) -> int:

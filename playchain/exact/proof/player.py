@@ -1,9 +1,8 @@
 """An agent's own behaviors, run in Python on a copy of the agent, to learn all that it might do in a position."""
 
-from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from fractions import Fraction
-from functools import partial
+from functools import lru_cache, partial
 from itertools import islice
 from types import SimpleNamespace
 from typing import Any, NamedTuple
@@ -30,6 +29,9 @@ _CHAIN = "_chain"
 
 Memory = tuple[Any, ...]
 """The chain, and then each field that lasts for the episode. An array is its bytes."""
+
+
+_unpacked = lru_cache(order.unpacked)
 
 
 class _Way(NamedTuple):
@@ -87,9 +89,9 @@ class Player:
                     f'the game is large, and "{self.entrant.name}" leaves too many moves to chance for its games to be '
                     "walked, as a learner does in positions that it has not met."
                 )
-            summed: dict[_Way, Any] = defaultdict(int)
+            summed: dict[_Way, Fraction] = {}
             for way, chance in listed:
-                summed[way] += chance
+                summed[way] = summed[way] + chance if way in summed else chance
             known.append(found := _Known(memory, read, summed, listed[:_WAYS_CHECKED_AGAIN]))
         ways: dict[tuple[int, Memory], Fraction] = {}
         for way, chance in found.ways.items():
@@ -132,7 +134,7 @@ class Player:
 
     def _run_pass(self, ctx: "_Context", memory: Memory, read: set[int], dice: Dice) -> _Way:
         me = _Me(self, memory, read, dice)
-        for code in order.unpacked(me._chain):
+        for code in _unpacked(me._chain):
             behavior = self.kind.behaviors[code - 1]
             if behavior.passes & ctx.phase:
                 try:
@@ -144,7 +146,7 @@ class Player:
             cause = "no move was set" if me.move == NO_MOVE else f"{me.move} is not a legal move"
             raise self._failure(behavior, ctx, cause)
         own = vars(me)
-        written = tuple((place, _frozen(own[name])) for name, place in self.places.items() if name in own)
+        written = tuple([(place, _frozen(own[name])) for name, place in self.places.items() if name in own])
         return _Way(int(me.move) if ctx.phase == TURN else NO_MOVE, written)
 
     def _refused(self, reason: str) -> NotProvable:

@@ -1,6 +1,5 @@
 """The walk over every game that an agent can be led into."""
 
-from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from contextlib import closing
 from dataclasses import dataclass
@@ -134,7 +133,7 @@ def _walk(tree: Tree | PartOfTree, player: Player) -> tuple[list[Fraction], tupl
     while level:
         if isinstance(tree, PartOfTree):
             tree.open(number for number, _ in level)
-        following: dict[tuple[int, Memory], Any] = defaultdict(int)
+        following: dict[tuple[int, Memory], Fraction] = {}
         following_lines: dict[tuple[int, Memory], tuple[int, ...]] = {}
         for (number, memory), chance in level.items():
             position = positions[number]
@@ -142,8 +141,9 @@ def _walk(tree: Tree | PartOfTree, player: Player) -> tuple[list[Fraction], tupl
                 line = (*lines[number, memory], move)
                 outcome = 1 - player.side if move == RESIGN else positions[position.after[move]].outcome
                 if outcome == ONGOING:
-                    following[position.after[move], after] += share
-                    following_lines.setdefault((position.after[move], after), line)
+                    node = position.after[move], after
+                    following[node] = following[node] + share if node in following else share
+                    following_lines.setdefault(node, line)
                     continue
                 ended[outcome] += share
                 losing_line = losing_line or (line if outcome == 1 - player.side else None)

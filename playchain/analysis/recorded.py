@@ -39,6 +39,6 @@ class Recorded:
         """A recorded table piece by piece, in the order of play, with at least these columns."""
         yield from self._tables.get(name, ())
 
-    def columns(self, name: str) -> Table:
-        """A recorded table whole."""
-        return concatenated(list(self.batches(name)))
+    def columns(self, name: str, only: Sequence[str] | None = None) -> Table:
+        """All the rows of a recorded table."""
+        return concatenated(list(self.batches(name, only)))

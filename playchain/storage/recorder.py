@@ -27,7 +27,7 @@ from playchain.storage.scribe import Scribe
 from playchain.workspace.plan import Plan
 
 CHECKPOINT_SECONDS = 2.0
-MAX_ROWS_HELD = 200_000
+MAX_ROWS_HELD = 150_000
 MAX_REPETITIONS_WITH_TABLES = 100
 
 

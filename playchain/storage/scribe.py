@@ -63,12 +63,15 @@ class Scribe:
             self._files.popitem()[1].discard()
 
     def _save(self, state: Mapping[str, np.ndarray], rows: Rows) -> None:
+        import pyarrow as pa
+
         tables = {name: concatenated(parts) for name, parts in rows.items()}
         files, began = {name: self._file_of(name) for name in tables}, time.monotonic()
         self._checkpoints.save(state, tables)
         self.seconds_to_save = time.monotonic() - began
         for name, table in tables.items():
             files[name].add(to_arrow(table))
+        pa.default_memory_pool().release_unused()  # Arrow keeps a heap for each thread
 
     def _file_of(self, name: str) -> GrowingParquet:
         """With all the rows of the checkpoints so far."""

@@ -14,6 +14,7 @@ from playchain.native import (
     Choice,
     Kernel,
     Layout,
+    PlainArray,
     call,
     highest_bit,
     lowest_bit,
@@ -197,3 +198,17 @@ def test_a_refusal_gives_its_reason_and_line(function, reason):
     with pytest.raises(CannotCompile, match=reason) as refusal:
         Kernel(function)(1)
     assert refusal.value.line == function.__code__.co_firstlineno
+
+
+@pytest.mark.parametrize("shape", [(4,), (3, 2), (2, 2, 2)])
+def test_a_plain_array_is_indexed_as_numpy_does_it(shape):
+    def outcome(array, index):
+        try:
+            return np.asarray(array[index]).tolist()
+        except IndexError:
+            return "refused"
+
+    array = np.arange(float(math.prod(shape))).reshape(shape)
+    wholes = [0, -1, 9, (), (0,), (0, 1), (0, 9), (0, 1, -1), (0, 0, 0, 0), (np.int64(1), 0)]
+    for index in [*wholes, (True, 0), (1.0, 0), (0, slice(None)), (np.array([0]), 0), (None, 0), (..., 0)]:
+        assert outcome(array.view(PlainArray), index) == outcome(array, index), index

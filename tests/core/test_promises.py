@@ -221,6 +221,7 @@ assert sgf is playchain.hex.sgf and tree.__name__ == "playchain.hex.engine.tree"
 
 
 def test_commands(cli):
+    assert cli("--help").out == cli("--help", "run").out  # the first is made from an outline of the commands
     listed = cli("--help").out.partition("Commands:")[2].splitlines()
     assert {line.split()[0] for line in listed if line[2:3].strip()} >= set(COMMANDS.split())
 

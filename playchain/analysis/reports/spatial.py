@@ -62,7 +62,7 @@ class SpatialReport(EvolutionReport):
 
         from playchain.analysis import figures
 
-        table, size = self.results.columns("grid"), self.space.size
+        table, size = self.results.columns("grid", ["step", "agent"]), self.space.size
         shades = np.array([to_rgb(self.colours.get(agent, _GREY)) for agent in range(len(self.names))])
         pictures = table["agent"].codes_in(self.names).reshape(-1, size)
         shown = sorted({0, len(pictures) - 1})

@@ -10,7 +10,6 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from itertools import chain
 from pathlib import Path
-from statistics import median
 from typing import NamedTuple
 from unittest.mock import patch
 
@@ -75,12 +74,12 @@ def times_in_turn(
 
 
 def beside_the_other_checkout(
-    what: str, unit: str, amount: float, line: str, target: str, repeats: int = 15
+    what: str, unit: str, amount: float, line: str, target: str, repeats: int = 25
 ) -> list[Figure]:
-    """Medians of turns, if --beside is given."""
+    """If --beside is given: the turn with the median ratio, which a slow spell of the machine moves least."""
     if not (other := beside()):
         return []
-    usual = [median(times) for times in zip(*times_in_turn(other, line, repeats), strict=True)]
+    usual = sorted(times_in_turn(other, line, repeats), key=lambda turn: turn[0] / turn[1])[repeats // 2]
     return [compared(what, unit, amount / usual[0], other.name, amount / usual[1], target)]
 
 

@@ -11,8 +11,6 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
-from charset_normalizer import from_bytes
-
 from playchain.errors import InputError
 
 MEGABYTE = 1_000_000
@@ -43,6 +41,8 @@ def _check_size(data: bytes, name: str, limit: int) -> None:
 
 def decode_text(data: bytes, name: str, *, limit: int = MEGABYTE) -> str:
     """Text in UTF-8, Windows-1252, or UTF-16 or UTF-32 with a byte order mark. Any line endings are made plain."""
+    from charset_normalizer import from_bytes
+
     _check_size(data, name, limit)
     fitting = from_bytes(data, cp_isolation=_ENCODINGS, threshold=math.inf, preemptive_behaviour=False)
     text = str(min(fitting, key=lambda fit: _ENCODINGS.index(fit.encoding), default="\0"))

@@ -54,6 +54,11 @@ class Deferred(Mapping[str, Any]):
         self._work = table.copy  # which lets go of what it was worked out from
         return table
 
+    def followed_by(self, other: "Deferred") -> "Deferred | None":
+        """Both as one, if their work can be done in one go. It then has a `followed_by` of its own."""
+        joined = getattr(self._work, "followed_by", lambda _: None)(other._work)
+        return joined and Deferred(joined)
+
     def __getitem__(self, name: str) -> Any:
         return self._table[name]
 
@@ -95,6 +100,7 @@ def table_of(**columns: Any) -> Table:
 
 def concatenated(tables: Sequence[Table]) -> Table:
     """A column that a table lacks is filled with NaN."""
+    tables = _with_work_joined(tables)
     if len(tables) == 1:
         return tables[0]
     joined: Table = {}
@@ -107,6 +113,17 @@ def concatenated(tables: Sequence[Table]) -> Table:
         else:
             joined[name] = np.concatenate(parts)
     return joined
+
+
+def _with_work_joined(tables: Sequence[Table]) -> list[Table]:
+    fewer: list[Any] = []
+    for table in tables:
+        are_deferred = fewer and isinstance(fewer[-1], Deferred) and isinstance(table, Deferred)
+        if are_deferred and (both := fewer[-1].followed_by(table)) is not None:
+            fewer[-1] = both
+        else:
+            fewer.append(table)
+    return fewer
 
 
 def joined_when_read(tables: Sequence[Table]) -> Table:

@@ -1,12 +1,11 @@
 """Played episodes as a table, with a row for each side of each."""
 
 from collections.abc import Sequence
-from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
-from playchain.base.tables import Deferred, Labels, Table, labels_of
+from playchain.base.tables import Labels, Table, labels_of
 from playchain.chain.blueprint import Blueprint
 from playchain.episodes.batches import Played
 from playchain.episodes.population import Population
@@ -19,7 +18,7 @@ RESULTS = ("loss", "draw", "win")
 MAX_COUNTED_ACTIONS = 16
 
 
-class _Members(NamedTuple):
+class Members(NamedTuple):
     """All that rows need of a population, as it was when they were played."""
 
     types: np.ndarray
@@ -32,7 +31,7 @@ def counts_outcomes(game: Game) -> bool:
     return isinstance(game, MatrixGame) and max(game.counts) <= (2 if game.numbered else MAX_COUNTED_ACTIONS)
 
 
-def episode_rows(played: Played, game: Game, population: Population | _Members, names: list[str]) -> Table:
+def episode_rows(played: Played, game: Game, population: Population | Members, names: list[str]) -> Table:
     types, seats = population.types.take(played.pairs).astype(np.int32), game.seats
     table: Table = {
         "repetition": _for_each_seat(played.repetitions, seats),
@@ -54,12 +53,6 @@ def episode_rows(played: Played, game: Game, population: Population | _Members, 
     if played.moves.shape[2]:
         table["moves"] = _moves(played, game)
     return _rates(played, population, table)
-
-
-def rows_when_read(played: Played, game: Game, population: Population, names: list[str]) -> Deferred:
-    """For a small population's many episodes, which take less memory than their rows. `played` must not change."""
-    then = _Members(population.types.copy(), population.blueprint_numbers.copy(), list(population.blueprints))
-    return Deferred(partial(episode_rows, played._replace(seconds=np.empty(0)), game, then, names))
 
 
 def outcome_names(actions: Sequence[Sequence[str]]) -> list[str]:
@@ -105,7 +98,7 @@ def _moves(played: Played, game: Game) -> Labels:
     return labels_of(texts)
 
 
-def _rates(played: Played, population: Population | _Members, table: Table) -> Table:
+def _rates(played: Played, population: Population | Members, table: Table) -> Table:
     kinds = [blueprint.kind for blueprint in population.blueprints]
     by_row = played.rates.reshape(played.pairs.size, played.rates.shape[2])
     for name in dict.fromkeys(name for kind in kinds for name in kind.rates if name not in table):

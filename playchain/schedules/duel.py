@@ -78,7 +78,7 @@ class Duel(Group):
         sides = {"first": [0], "second": [1], "alternate": [0, 1]}[self.settings["side"]]
         opponents = range(1, len(self.world.population))
         cycle = np.array([(other, 0) if side else (0, other) for other in opponents for side in sides])
-        return cycle.take(steps % len(cycle), axis=0)
+        return cycle.take(steps - steps // len(cycle) * len(cycle), axis=0)  # NumPy's remainder is far slower
 
     def _record_ending(self, game: MatrixGame, pair: list[int]) -> None:
         """What two learners would go on to play for ever, once they stopped exploring."""

@@ -9,7 +9,7 @@ import numpy as np
 from playchain.chain.blueprint import Entrant
 from playchain.episodes.arena import longest_match, rounds_held
 from playchain.episodes.batches import Played
-from playchain.episodes.rows import rows_when_read
+from playchain.episodes.later_rows import rows_when_read
 from playchain.episodes.stepping import Episode
 from playchain.episodes.streaming import LongEpisode
 from playchain.episodes.windows import record_whole_match
@@ -23,6 +23,7 @@ from playchain.settings import Global
 
 MOVES_WORTH_STREAMING = 2_000_000
 _EPISODES_WORTH_PUTTING_OFF = 2000
+_LONG_RUN, _FIRST_SLICES = 100_000, 5
 _STOP_WHEN_STABLE = Global(
     0,
     "End a repetition once no learner's greedy action has changed for this many rounds; 0 never does",
@@ -41,6 +42,7 @@ class Group(Schedule):
     keeps_order = named_copies = seats_groups = fills_seats = True
     fewest_agents = 1
     mixes_seed = plays_in_parts = True
+    _slices = 0
 
     @classmethod
     def declared(cls, family: str) -> dict[str, Any]:
@@ -146,7 +148,10 @@ class Group(Schedule):
 
     def _record(self, played: Played) -> None:
         world = self.world
-        if len(played.pairs) < _EPISODES_WORTH_PUTTING_OFF:
+        # A long run's first slices are short. Put off like the rest, they spare its table being copied to join them.
+        self._slices += 1
+        starts_a_long_run = self._slices <= _FIRST_SLICES and self.settings[self.steps_global] >= _LONG_RUN
+        if len(played.pairs) < _EPISODES_WORTH_PUTTING_OFF and not starts_a_long_run:
             world.record_episodes(played)
         else:
             world.add_rows("episodes", rows_when_read(played, world.game, world.population, world.names))

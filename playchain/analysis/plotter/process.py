@@ -5,11 +5,11 @@ import os
 import pickle
 import sys
 import threading
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from importlib import import_module
-from typing import IO, Any, NoReturn
+from typing import Any, NoReturn
 
 _USUAL_MODULES = (
     "cloudpickle",
@@ -18,8 +18,6 @@ _USUAL_MODULES = (
     "playchain.analysis.tournament_plots",
 )
 _OBJECTS_BETWEEN_COLLECTIONS = 300_000
-
-Plots = Sequence[tuple[str, Callable[[], Any]]]
 
 
 def serve() -> NoReturn:
@@ -37,6 +35,7 @@ def serve() -> NoReturn:
     # Each of these errors says that the command has ended.
     with suppress(EOFError, OSError, pickle.UnpicklingError), ThreadPoolExecutor(1) as sender:
         order = pickle.load(sys.stdin.buffer)
+        threading.Thread(target=_end_with_the_command, daemon=True).start()
         for answer in _answers(order):
             sender.submit(send, answer)
     os._exit(0)
@@ -57,53 +56,18 @@ def _get_ready() -> None:
 def _answers(order: bytes) -> Iterator[Any]:
     """Each plot's name and picture, and at the end what went wrong, if anything."""
     try:
+        from playchain.analysis.figures import DOTS_PER_INCH, picture_of
+        from playchain.analysis.name_ticks import only_drawn
+
         # The main plot tends to be the smallest, and so the quickest to pack once there is no more to draw.
-        plots = list(reversed(pickle.loads(order).items()))
-        is_shared = sys.platform == "linux" and len(plots) > 1  # elsewhere a fork is missing or unsafe
-        from_the_copy = _drawn_by_a_copy(plots[1::2]) if is_shared else None
-        threading.Thread(target=_end_with_the_command, daemon=True).start()
-        yield from _drawn(plots[::2] if is_shared else plots)
-        if from_the_copy:
-            yield from pickle.load(from_the_copy)
+        for name, plot in reversed(pickle.loads(order).items()):
+            with only_drawn():
+                figure = plot()
+            yield name, picture_of(figure, DOTS_PER_INCH)
     except Exception as error:
-        yield _worded(error)
+        yield f"{type(error).__name__}: {error}"
     else:
         yield ""
-
-
-def _drawn(plots: Plots) -> Iterator[tuple[str, Any]]:
-    from playchain.analysis.figures import DOTS_PER_INCH, picture_of
-    from playchain.analysis.name_ticks import only_drawn
-
-    for name, plot in plots:
-        with only_drawn():
-            figure = plot()
-        yield name, picture_of(figure, DOTS_PER_INCH)
-
-
-def _drawn_by_a_copy(plots: Plots) -> IO[bytes]:
-    """By now the command only waits, so its core is free. The answers will come through the pipe returned."""
-    from playchain.analysis.png import packed
-
-    reading, writing = os.pipe()
-    if os.fork():
-        os.close(writing)
-        return os.fdopen(reading, "rb")
-    try:
-        os.close(reading)
-        threading.Thread(target=_end_with_the_command, daemon=True).start()
-        try:
-            answers: list[Any] = [(name, packed(picture)) for name, picture in _drawn(plots)]
-        except Exception as error:
-            answers = [_worded(error)]
-        with os.fdopen(writing, "wb") as pipe:
-            pickle.dump(answers, pipe)
-    finally:
-        os._exit(0)
-
-
-def _worded(error: Exception) -> str:
-    return f"{type(error).__name__}: {error}"
 
 
 def _end_with_the_command() -> NoReturn:

@@ -17,6 +17,14 @@ def spin(me, ctx):
         repr(object())  # so that it stays in Python
     me.move = C
 """
+# As if the server were busy when the page asks whether its tab is still there.
+ASK_FOR_THE_STATUS_LATE = """() => {
+    const prototype = Object.getPrototypeOf(sockets[0]), send = prototype.send;
+    prototype.send = function (message) {
+        if (!String(message).includes("app-status")) return send.call(this, message);
+        setTimeout(() => (send.call(this, message), (window.askedLate = true)), 1500);
+    };
+}"""
 SEE_SOCKETS = """
 window.sockets = [];
 window.WebSocket = class extends WebSocket { constructor(...given) { super(...given); sockets.push(this); } };
@@ -57,8 +65,10 @@ def test_read_only_downloads_and_a_dropped_connection(open_tab, expect, tmp_path
         tab.page.reload()
         tab.enter("learning_rate", 0.4)
         tab.click("Episode")
+        tab.page.evaluate(ASK_FOR_THE_STATUS_LATE)
         tab.page.evaluate("sockets[0].close()")
         tab.page.wait_for_function("sockets[1]?.readyState === WebSocket.OPEN")
+        tab.page.wait_for_function("window.askedLate")
         expect(tab.page.locator(".v-overlay--active")).to_have_count(0)
         tab.click("Episode")
         expect(tab.stat("Episode")).to_have_text("2")

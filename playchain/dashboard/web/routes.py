@@ -35,6 +35,7 @@ def application() -> Starlette:
         Mount("/_solara/cdn", _files([solara_settings.assets.proxy_cache_dir], "requirejs@2.3.6", within=False)),
         Route("/static/assets/favicon.{ending}", lambda _: FileResponse(_DASHBOARD / "static" / "icon.svg")),
         Route("/static/assets/theme-{variant}.css", lambda _: Response(media_type="text/css")),
+        Route("/static/main-vuetify.js", _solaras_script),
         Mount("/static", _files([solara_server.solara_static.parent], "static")),
     ]
     for name in WIDGET_LIBRARIES:
@@ -67,6 +68,14 @@ async def _script(_: Request) -> Response:
     scripts = [f"(() => {{\n{path.read_text(encoding='utf-8')}}})();" for path in _sources("js")]
     return Response(
         "\n".join([f"const playchain = {facts};", *scripts, "playchain.start();"]), media_type="text/javascript"
+    )
+
+
+async def _solaras_script(_: Request) -> Response:
+    """After a dropped connection it gives a busy server only half a second, and then reloads, which loses the run."""
+    script = (solara_server.solara_static / "main-vuetify.js").read_text(encoding="utf-8")
+    return Response(
+        script.replace("status timeout')), 500)", "status timeout')), 20000)"), media_type="text/javascript"
     )
 
 

@@ -61,7 +61,7 @@ _BY_THE_CLOCK = {"clock": "perf_counter", "repeats": 7}
 TIMED = (
     Work("The learner", "playchain.run(episodes=100_000).episodes"),
     Work("A user's copy", "playchain.run(episodes=100_000, agents=[{'chain': ['reward', 'mine']}]).episodes", _COPY),
-    Work("The Python engine", "playchain.run(episodes=1000, engine='python').episodes", repeats=11),
+    Work("The Python engine", "playchain.run(episodes=1000, engine='python').episodes", repeats=17),
     Work("Tic-tac-toe training", "playchain.run('tictactoe_q', episodes=300_000)"),
     Work(
         "Proof of a trained learner",

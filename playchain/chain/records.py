@@ -30,6 +30,13 @@ def random(me: Any) -> float:
     return fraction(stream)
 
 
+def _chance_in_python(me: Any, probability: float) -> bool:
+    stream, number = draw_in_python(me._stream)
+    _set_unguarded(me, "_stream", stream)
+    return number < probability
+
+
+@quicker_in_python(_chance_in_python)
 def chance(me: Any, probability: float) -> bool:
     return random(me) < probability
 

@@ -1,7 +1,6 @@
 """Records in raw memory, read and written alike by Python and by compiled code."""
 
 import ctypes
-import operator
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
@@ -205,8 +204,8 @@ def _array_view(name: str, array: ArrayOf, writable: bool) -> Any:
 
 
 def _word_view(name: str, choice: Choice) -> property:
-    number_of = operator.attrgetter(f"_raw_{name}")
-    return property(lambda struct: choice.words[number_of(struct)])
+    words, raw = choice.words, f"_raw_{name}"
+    return property(lambda struct: words[getattr(struct, raw)])
 
 
 def _store(cls: type, name: str, member: Member) -> Callable[[Any, Any], None]:
